@@ -1,0 +1,45 @@
+cmake_minimum_required(VERSION 3.22)
+project(StrataHPCG VERSION 0.1.0 LANGUAGES CXX)
+
+option(STRATA_MPI "Run on several ranks through MPI" ON)
+option(STRATA_TESTS "Build the tests and benchmarks, which need GoogleTest" OFF)
+option(STRATA_WERROR "Treat warnings as errors" OFF)
+option(STRATA_REQUIRE_CUDA "Stop unless Kokkos has its CUDA back end" OFF)
+set(STRATA_ARCH native CACHE STRING "The processor to compile for, as -march takes it; empty for the compiler's default")
+set(STRATA_EXTRA_MODULES "" CACHE STRING "Module files outside optimizations/")
+
+if(NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release)
+endif()
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+set(CMAKE_INSTALL_RPATH_USE_LINK_PATH ON)
+
+include(cmake/Dependencies.cmake)
+include(cmake/Flags.cmake)
+
+# The reference sees none of the product's headers.
+add_library(strata_reference STATIC reference/algorithm.cpp reference/problem.cpp)
+target_include_directories(strata_reference PUBLIC ${PROJECT_SOURCE_DIR})
+target_link_libraries(strata_reference PRIVATE strata_flags OpenMP::OpenMP_CXX)
+
+add_subdirectory(src)
+add_subdirectory(optimizations)
+
+add_executable(xhpcg src/app/main.cpp)
+target_link_libraries(xhpcg PRIVATE strata_app strata_modules)
+configure_file(setups/hpcg.dat bin/hpcg.dat COPYONLY)
+
+include(GNUInstallDirs)
+install(TARGETS xhpcg)
+install(FILES setups/hpcg.dat TYPE BIN)
+install(DIRECTORY setups DESTINATION ${CMAKE_INSTALL_DATADIR}/strata-hpcg)
+
+if(STRATA_TESTS)
+  enable_testing()
+  add_subdirectory(testing)
+endif()

@@ -1,0 +1,53 @@
+# Finds what is installed. Nothing here downloads; tools/setup installs what is missing.
+
+find_package(OpenMP REQUIRED COMPONENTS CXX)
+find_package(yaml-cpp REQUIRED)
+find_package(fmt 8 REQUIRED)
+find_package(CLI11 2 REQUIRED)
+find_package(nlohmann_json 3.9 REQUIRED)
+find_path(HWLOC_INCLUDE_DIR hwloc.h REQUIRED)
+find_library(HWLOC_LIBRARY hwloc REQUIRED)
+if(NOT TARGET yaml-cpp::yaml-cpp)
+  add_library(yaml-cpp::yaml-cpp ALIAS yaml-cpp)
+endif()
+if(STRATA_MPI)
+  set(MPI_CXX_SKIP_MPICXX ON)
+  find_package(MPI REQUIRED COMPONENTS CXX)
+endif()
+
+# The user's Kokkos comes first, and the one that tools/setup unpacks last. Kokkos 5 does not answer
+# to a request for 4.6, and an older one may be in the way, so each major version is asked for.
+set(data_home "$ENV{XDG_DATA_HOME}")
+if(NOT data_home)
+  set(data_home "$ENV{HOME}/.local/share")
+endif()
+set(unpacked "${data_home}/strata-hpcg/kokkos")
+find_package(Kokkos 5 QUIET CONFIG)
+if(NOT Kokkos_FOUND)
+  find_package(Kokkos 4.6 QUIET CONFIG)
+endif()
+if(NOT Kokkos_FOUND AND NOT Kokkos_ROOT AND "$ENV{Kokkos_ROOT}" STREQUAL "")
+  find_package(Kokkos QUIET CONFIG PATHS "${unpacked}/usr" NO_DEFAULT_PATH)
+endif()
+if(NOT Kokkos_FOUND)
+  message(FATAL_ERROR "Kokkos 4.6 to 5.x was not found. Set Kokkos_ROOT to one, or on Debian and Ubuntu run tools/build.")
+endif()
+message(STATUS "Kokkos ${Kokkos_VERSION} (${Kokkos_DEVICES}) in ${Kokkos_DIR}")
+if(STRATA_REQUIRE_CUDA AND NOT "CUDA" IN_LIST Kokkos_DEVICES)
+  message(FATAL_ERROR "This Kokkos has no CUDA back end. Set Kokkos_ROOT to one that has, and configure a fresh folder.")
+endif()
+
+cmake_path(IS_PREFIX unpacked "${Kokkos_DIR}" NORMALIZE kokkos_is_unpacked)
+if(kokkos_is_unpacked)
+  # The package expects to be in /usr.
+  foreach(part "" core containers algorithms simd)
+    set_property(TARGET Kokkos::kokkos${part} PROPERTY INTERFACE_INCLUDE_DIRECTORIES "${unpacked}/usr/include/kokkos")
+  endforeach()
+  # Where it needs a newer C library than the system's, that was unpacked with it.
+  set(runtime "${unpacked}/usr/lib/${CMAKE_LIBRARY_ARCHITECTURE}")
+  file(GLOB loader "${runtime}/ld-linux*")
+  if(loader)
+    set_property(TARGET Kokkos::kokkoscore APPEND PROPERTY INTERFACE_LINK_OPTIONS
+      "LINKER:--allow-shlib-undefined,--disable-new-dtags,-rpath,${runtime},--dynamic-linker=${loader}")
+  endif()
+endif()

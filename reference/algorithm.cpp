@@ -1,0 +1,149 @@
+#include "reference/algorithm.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+
+namespace strata::reference {
+namespace {
+
+void exchange_ghosts(const Network& network, const Level& a, Vector& x) {
+  std::vector<Message> messages;
+  for (const Neighbor& neighbor : a.neighbors) {
+    Message& message = messages.emplace_back();
+    message.rank = neighbor.rank;
+    for (const int row : neighbor.sent_rows) message.sent.push_back(x[row]);
+    message.received.resize(neighbor.ghost_columns.size());
+  }
+  network.swap(messages);
+  for (std::size_t n = 0; n < messages.size(); ++n) {
+    const std::vector<int>& ghosts = a.neighbors[n].ghost_columns;
+    for (std::size_t g = 0; g < ghosts.size(); ++g) x[ghosts[g]] = messages[n].received[g];
+  }
+}
+
+double row_product(const Row& row, const Vector& x) {
+  double sum = 0;
+  for (int k = 0; k < row.length; ++k) sum += row.values[k] * x[row.columns[k]];
+  return sum;
+}
+
+void relax(const Level& a, int i, const Vector& r, Vector& x) {
+  const Row& row = a.rows[i];
+  double sum = r[i];
+  for (int k = 0; k < row.length; ++k) {
+    if (row.columns[k] != i) sum -= row.values[k] * x[row.columns[k]];
+  }
+  x[i] = sum / a.diagonal[i];
+}
+
+/// The natural sweep, bit for bit, on many threads: the x-line (y, z) has neighbours only in lines
+/// with another y + 2z, and the earlier ones have a smaller one.
+void sweep_lines(const Level& a, bool forward, const Vector& r, Vector& x) {
+  const int nx = a.sides[0];
+  const int ny = a.sides[1];
+  const int nz = a.sides[2];
+#pragma omp parallel
+  for (int wave = 0; wave < ny + 2 * nz - 2; ++wave) {
+#pragma omp for
+    for (int z = std::max(0, (wave - ny + 2) / 2); z <= std::min(nz - 1, wave / 2); ++z) {
+      const int first = nx * (wave - 2 * z + ny * z);
+      for (int i = first; i < first + nx; ++i) relax(a, forward ? i : a.size - 1 - i, r, x);
+    }
+  }
+}
+
+}  // namespace
+
+double dot(const Network& network, const Level& a, const Vector& x, const Vector& y) {
+  // One sum per plane, so that the result does not depend on the threads.
+  const int plane = a.sides[0] * a.sides[1];
+  Vector sums(a.sides[2]);
+#pragma omp parallel for
+  for (int z = 0; z < a.sides[2]; ++z) {
+    const int first = z * plane;
+    sums[z] =
+        std::inner_product(x.begin() + first, x.begin() + first + plane, y.begin() + first, 0.0);
+  }
+  return network.sum(std::accumulate(sums.begin(), sums.end(), 0.0));
+}
+
+void waxpby(const Level& a, double alpha, const Vector& x, double beta, const Vector& y,
+            Vector& w) {
+#pragma omp parallel for
+  for (int i = 0; i < a.size; ++i) w[i] = alpha * x[i] + beta * y[i];
+}
+
+void spmv(const Network& network, const Level& a, Vector& x, Vector& y) {
+  exchange_ghosts(network, a, x);
+#pragma omp parallel for
+  for (int i = 0; i < a.size; ++i) y[i] = row_product(a.rows[i], x);
+}
+
+void symgs(const Network& network, const Level& a, const Vector& r, Vector& x) {
+  exchange_ghosts(network, a, x);
+  if (a.sweep_order.empty()) {
+    sweep_lines(a, true, r, x);
+    sweep_lines(a, false, r, x);
+  } else {
+    for (int k = 0; k < a.size; ++k) relax(a, a.sweep_order[k], r, x);
+    for (int k = a.size - 1; k >= 0; --k) relax(a, a.sweep_order[k], r, x);
+  }
+}
+
+Multigrid::Multigrid(Network network, std::vector<Level> levels)
+    : network_(std::move(network)), levels_(std::move(levels)) {
+  for (std::size_t depth = 0; depth + 1 < levels_.size(); ++depth) {
+    const Level& coarse = levels_[depth + 1];
+    work_.push_back(
+        {.ax = levels_[depth].zeros(), .coarse_r = coarse.zeros(), .coarse_x = coarse.zeros()});
+  }
+}
+
+// NOLINTNEXTLINE(misc-no-recursion): four levels deep
+void Multigrid::v_cycle(const Vector& r, Vector& x, std::size_t depth) {
+  const Level& a = levels_[depth];
+  std::ranges::fill(x, 0.0);
+  symgs(network_, a, r, x);
+  if (depth + 1 == levels_.size()) return;
+
+  Work& work = work_[depth];
+  const int coarse_size = levels_[depth + 1].size;
+  spmv(network_, a, x, work.ax);
+  for (int i = 0; i < coarse_size; ++i) {
+    work.coarse_r[i] = r[a.coarse_rows[i]] - work.ax[a.coarse_rows[i]];
+  }
+  v_cycle(work.coarse_r, work.coarse_x, depth + 1);
+  for (int i = 0; i < coarse_size; ++i) x[a.coarse_rows[i]] += work.coarse_x[i];
+  symgs(network_, a, r, x);
+}
+
+Vector Multigrid::cg(const Vector& b, Vector& x, int iterations,
+                     const std::function<void(int)>& progress) {
+  const Level& a = levels_.front();
+  Vector r = a.zeros();
+  Vector z = a.zeros();
+  Vector p = a.zeros();
+  Vector ap = a.zeros();
+  spmv(network_, a, x, ap);
+  waxpby(a, 1, b, -1, ap, r);
+  const double initial_norm = std::sqrt(dot(network_, a, r, r));
+
+  Vector history;
+  double previous_rz = 0;
+  for (int k = 1; k <= iterations; ++k) {
+    v_cycle(r, z);
+    const double rz = dot(network_, a, r, z);
+    waxpby(a, 1, z, k == 1 ? 0 : rz / previous_rz, p, p);
+    spmv(network_, a, p, ap);
+    const double alpha = rz / dot(network_, a, p, ap);
+    waxpby(a, 1, x, alpha, p, x);
+    waxpby(a, 1, r, -alpha, ap, r);
+    history.push_back(std::sqrt(dot(network_, a, r, r)) / initial_norm);
+    previous_rz = rz;
+    if (progress) progress(k);
+  }
+  return history;
+}
+
+}  // namespace strata::reference

@@ -1,0 +1,59 @@
+# Only these files include Kokkos, which is slow to compile.
+add_library(strata_kernels OBJECT
+  benchmark/stencil.cpp
+  benchmark/stream.cpp
+  core/array.cpp
+  core/device.cpp
+  core/primitives.cpp
+  sparse/layout.cpp
+  sparse/ordering.cpp
+  sparse/split.cpp
+  sparse/vector_space.cpp)
+target_include_directories(strata_kernels PUBLIC .)
+target_link_libraries(strata_kernels PUBLIC strata_flags fmt::fmt PRIVATE Kokkos::kokkos)
+
+add_library(strata STATIC
+  benchmark/driver.cpp
+  benchmark/footprint.cpp
+  benchmark/plan.cpp
+  benchmark/problem.cpp
+  benchmark/process_grid.cpp
+  benchmark/rating.cpp
+  benchmark/reference_run.cpp
+  benchmark/report.cpp
+  benchmark/validation.cpp
+  benchmark/verification.cpp
+  parallel/communicator.cpp
+  parallel/cores.cpp
+  parallel/halo.cpp
+  parallel/placement.cpp
+  solvers/cg.cpp
+  solvers/multigrid.cpp
+  sparse/matrix.cpp
+  sparse/schedule.cpp
+  sparse/smoother.cpp)
+target_include_directories(strata SYSTEM PRIVATE ${HWLOC_INCLUDE_DIR})
+target_link_libraries(strata PUBLIC strata_kernels strata_reference PRIVATE OpenMP::OpenMP_CXX ${HWLOC_LIBRARY})
+if(STRATA_MPI)
+  target_sources(strata PRIVATE parallel/communicator_mpi.cpp)
+  target_link_libraries(strata PRIVATE MPI::MPI_CXX)
+else()
+  target_sources(strata PRIVATE parallel/communicator_serial.cpp)
+endif()
+
+configure_file(app/build_info.hpp.in generated/app/build_info.hpp)
+add_library(strata_app STATIC
+  app/command_line.cpp
+  app/commands.cpp
+  app/files.cpp
+  app/geometry_options.cpp
+  app/hpcg_dat.cpp
+  app/job.cpp
+  app/list_command.cpp
+  app/options.cpp
+  app/run_command.cpp
+  app/setup_file.cpp
+  app/sources.cpp
+  app/verify_command.cpp)
+target_include_directories(strata_app PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/generated)
+target_link_libraries(strata_app PUBLIC strata PRIVATE CLI11::CLI11 nlohmann_json::nlohmann_json yaml-cpp::yaml-cpp)

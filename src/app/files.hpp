@@ -1,0 +1,23 @@
+#pragma once
+
+#include <filesystem>
+#include <string>
+
+namespace strata {
+
+/// The text of a small file of options.
+std::string read_input(const std::filesystem::path& path);
+
+/// Creates the folder if need be, and throws unless files can be written in it.
+void require_writable_folder(const std::filesystem::path& folder);
+/// The same for one file, which is left as it is.
+void require_writable_file(const std::filesystem::path& path);
+
+void write_file(const std::filesystem::path& path, const std::string& text);
+
+/// Writes the report and the log under HPCG's names for this second, or for the next second in
+/// which both are free. Returns the report's path.
+std::filesystem::path write_report_and_log(const std::filesystem::path& folder,
+                                           const std::string& report, const std::string& log);
+
+}  // namespace strata

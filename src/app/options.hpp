@@ -1,0 +1,74 @@
+// One table of options drives flags, setup files and help.
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+
+#include "core/types.hpp"
+
+namespace strata {
+
+struct Option {
+  enum class Kind : std::uint8_t { whole, number, text, path, flag };
+
+  std::string_view name;
+  Kind kind;
+  /// What help shows for the value.
+  std::string_view placeholder;
+  /// The commands that take it, with spaces between.
+  std::string_view commands;
+  /// Options of one set come from one source together, so that --nx=32 means 32³ whatever the
+  /// files say.
+  std::string_view set;
+  std::string_view help;
+
+  [[nodiscard]] bool applies_to(std::string_view command) const;
+};
+
+std::span<const Option> all_options();
+
+/// Throws for an unknown name. The message starts with `where`, and writes names after `prefix`.
+const Option& find_option(std::string_view name, std::string_view where, std::string_view prefix);
+
+/// The options that one source gives, or several sources merged.
+class Settings {
+ public:
+  struct Value {
+    std::string text;
+    /// Where the user wrote it, such as "--nx" or "quick.yaml:3: nx".
+    std::string origin;
+  };
+
+  /// Throws if the text is not of the option's kind.
+  void set(const Option& option, std::string text, std::string origin);
+  /// Takes from a weaker source what this one leaves open.
+  void fall_back_on(const Settings& weaker);
+
+  [[nodiscard]] const Value* find(std::string_view name) const;
+  [[nodiscard]] std::optional<Index> whole(std::string_view name) const;
+  [[nodiscard]] std::optional<double> number(std::string_view name) const;
+  /// Empty if it was not given.
+  [[nodiscard]] std::string text(std::string_view name) const;
+  [[nodiscard]] bool flag(std::string_view name) const { return text(name) == "true"; }
+
+  [[nodiscard]] const std::map<std::string_view, Value>& values() const { return values_; }
+
+  /// Throws an error that names where the option was given, its value, and the `problem`.
+  [[noreturn]] void refuse(std::string_view name, std::string_view problem) const;
+
+  /// "run", "verify" and so on, or empty.
+  std::string command;
+
+ private:
+  std::map<std::string_view, Value> values_;
+};
+
+/// The whole text as a finite number that is not negative.
+std::optional<double> parse_number(std::string_view text);
+std::optional<Index> parse_whole(std::string_view text);
+
+}  // namespace strata

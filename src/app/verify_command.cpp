@@ -1,0 +1,81 @@
+#include <nlohmann/json.hpp>
+
+#include "app/commands.hpp"
+#include "app/console.hpp"
+#include "app/job.hpp"
+#include "benchmark/footprint.hpp"
+#include "benchmark/verification.hpp"
+
+namespace strata {
+namespace {
+
+/// Small, with three different sides and odd ones on the coarsest level.
+constexpr Triple default_box{40, 24, 16};
+
+template <class Module>
+std::vector<const Module*> selected(const Settings& settings) {
+  const std::string name = settings.text(Module::kind);
+  if (!name.empty() && name != "all") return {&Registry<Module>::find(name)};
+  std::vector<const Module*> modules;
+  for (const Module& module : Registry<Module>::all()) modules.push_back(&module);
+  return modules;
+}
+
+/// Prints a row for each kernel and adds it to `rows`.
+void verify_pair(const Communicator& world, const Geometry& geometry, const Modules& modules,
+                 Json& rows) {
+  const std::string_view format = modules.format->info.name;
+  const std::string_view ordering = modules.ordering->info.name;
+  try {
+    for (const Comparison& comparison : verify(world, geometry, modules)) {
+      say(world, "{:<9} {:<12} {:<26}{:>12.1e}{:>15.1e}{:>11.0e}  {}", format, ordering,
+          comparison.kernel, comparison.hpcg_error, comparison.random_error, comparison.tolerance,
+          comparison.passed() ? "ok" : "FAILED");
+      rows.push_back({{"format", format},
+                      {"ordering", ordering},
+                      {"kernel", comparison.kernel},
+                      {"hpcg_error", comparison.hpcg_error},
+                      {"random_error", comparison.random_error},
+                      {"tolerance", comparison.tolerance},
+                      {"passed", comparison.passed()}});
+    }
+  } catch (const InputError& error) {
+    say(world, "{:<9} {:<12} FAILED: {}", format, ordering, error.what());
+    rows.push_back(
+        {{"format", format}, {"ordering", ordering}, {"error", error.what()}, {"passed", false}});
+  }
+}
+
+}  // namespace
+
+int verify_command(const Communicator& world, const Settings& settings) {
+  const auto formats = selected<FormatModule>(settings);
+  const auto orderings = selected<OrderingModule>(settings);
+  const FormatModule& largest = *std::ranges::max(formats, {}, &FormatModule::bytes_per_entry);
+  const Job job(world, settings, default_box, largest);
+  // Here the reference lives beside the modules, and so does a copy of the graph.
+  Footprint footprint = forecast_footprint(job.geometry().box_of(world.rank()), largest);
+  footprint.host_peak *= 2.5;
+  require_room(world, job.placement(), footprint);
+  require_json_writable(world, settings);
+  job.announce();
+
+  say(world, "\n{:<9} {:<12} {:<26}{:>12}{:>15}{:>11}", "format", "ordering", "kernel",
+      "HPCG values", "random values", "tolerance");
+  Json rows = Json::array();
+  for (const FormatModule* format : formats) {
+    for (const OrderingModule* ordering : orderings) {
+      verify_pair(world, job.geometry(), {.format = format, .ordering = ordering}, rows);
+    }
+  }
+  const auto failures = std::count_if(rows.begin(), rows.end(),
+                                      [](const Json& row) { return row.at("passed") == false; });
+  say(world, "\n{} of {} checks failed", failures, rows.size());
+
+  Json json = job.provenance();
+  json.update(Json{{"passed", failures == 0}, {"checks", rows}});
+  write_json(world, settings, json);
+  return failures == 0 ? exit_success : exit_failure;
+}
+
+}  // namespace strata

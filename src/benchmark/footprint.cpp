@@ -1,0 +1,71 @@
+#include "benchmark/footprint.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "core/error.hpp"
+
+namespace strata {
+namespace {
+
+// Bytes per row.
+constexpr double level_vectors =
+    4 * 8 + 2 * 4;                            // diagonal and inverse, kept sums, residual; layout
+constexpr double cg_vectors = 6 * 8;          // b, x, r, z, p, Ap
+constexpr double coarse_vectors = 2 * 8 + 4;  // b, x; the row's place on the finer level
+constexpr double generated_rows = 27 * 12 + 8;
+constexpr double while_packing = 56;
+constexpr double reference_rows = 456;  // per finest row, with coarse levels and vectors
+
+}  // namespace
+
+Footprint forecast_footprint(const Triple& box, const FormatModule& format) {
+  const auto finest_rows = static_cast<double>(volume(box));
+  Footprint footprint{.timed = finest_rows * cg_vectors};
+  for (int depth = 0; depth < level_count; ++depth) {
+    double rows = 1;
+    double entries = 1;
+    for (const Index finest_side : box) {
+      const double side = std::ldexp(finest_side, -depth);
+      rows *= side;
+      entries *= 3 * side - 2;
+    }
+    const double packed = (entries - rows) * format.bytes_per_entry;
+    footprint.timed += packed + rows * (level_vectors + (depth > 0 ? coarse_vectors : 0));
+    if (depth == 0) footprint.device_peak = packed + rows * (generated_rows + while_packing);
+  }
+  footprint.host_peak =
+      std::max(finest_rows * reference_rows, device::is_gpu() ? 0 : footprint.device_peak);
+  return footprint;
+}
+
+double total_memory(const Communicator& world, const Placement& placement) {
+  return world.sum(device::memory().total_bytes / placement.ranks_sharing_device());
+}
+
+Index side_filling(double bytes, const FormatModule& format) {
+  Index side = smallest_side;
+  while (forecast_footprint({side, side, side}, format).timed < bytes) side += side_multiple;
+  return side;
+}
+
+void require_room(const Communicator& world, const Placement& placement,
+                  const Footprint& footprint) {
+  const auto require = [&](const char* where, double needed, double free) {
+    world.fail_together([&] {
+      if (needed <= free) return;
+      throw InputError(
+          "this size needs {:.1f} GB of {} memory at its peak, and {:.1f} GB are free there; "
+          "choose "
+          "a smaller one, such as --size 30%",
+          needed / 1e9, where, free / 1e9);
+    });
+  };
+  if (device::is_gpu()) {
+    require("a GPU's", footprint.device_peak * placement.ranks_sharing_device(),
+            device::memory().free_bytes);
+  }
+  require("a node's", world.node().sum(footprint.host_peak), device::host_memory().free_bytes);
+}
+
+}  // namespace strata

@@ -1,0 +1,69 @@
+#include "benchmark/plan.hpp"
+
+#include <fmt/format.h>
+
+#include "benchmark/process_grid.hpp"
+
+namespace strata {
+namespace {
+
+constexpr double least_aspect_ratio = 0.125;
+constexpr double least_memory_share = 0.25;
+
+/// The nearest rank count in one direction whose default grid is allowed.
+int nearest_official_ranks(int ranks, int step) {
+  while (aspect_ratio(default_process_grid(ranks)) < least_aspect_ratio) ranks += step;
+  return ranks;
+}
+
+std::string flat_grid_obstacle(const Plan& plan) {
+  const int below = nearest_official_ranks(plan.ranks, -1);
+  const int above = nearest_official_ranks(plan.ranks, 1);
+  return fmt::format(
+      "The process grid {} has an aspect ratio below {}; the default grid for {} ranks does not.",
+      fmt::join(plan.configuration.geometry.process_grid, " x "), least_aspect_ratio,
+      below == above ? fmt::to_string(below) : fmt::format("{} or {}", below, above));
+}
+
+}  // namespace
+
+std::vector<std::string> obstacles(const Plan& plan, double bytes, double seconds) {
+  std::vector<std::string> found;
+  if (plan.rules == Rules::research) {
+    found.emplace_back("The research rules allow techniques that HPCG's rules do not.");
+  }
+  if (seconds < official_seconds) {
+    found.push_back(fmt::format("The timed sets last {:.4g} s, and an official run needs --rt {}.",
+                                seconds, official_seconds));
+  }
+  if (bytes < least_memory_share * plan.memory_bytes) {
+    found.push_back(fmt::format(
+        "The timed arrays fill {:.1f}% of memory, and an official run needs --size {}%.",
+        100 * bytes / plan.memory_bytes, 100 * least_memory_share));
+  }
+  const Geometry& geometry = plan.configuration.geometry;
+  for (const int rank : {0, plan.ranks - 1}) {
+    if (aspect_ratio(geometry.box_of(rank)) >= least_aspect_ratio) continue;
+    found.push_back(fmt::format("The box {} has an aspect ratio below {}.",
+                                fmt::join(geometry.box_of(rank), " x "), least_aspect_ratio));
+    break;
+  }
+  if (aspect_ratio(geometry.process_grid) < least_aspect_ratio) {
+    found.push_back(flat_grid_obstacle(plan));
+  }
+  return found;
+}
+
+std::vector<std::string> obstacles(const Plan& plan, const Measurements& measured) {
+  std::vector<std::string> found = obstacles(plan, measured.bytes(), measured.sets.seconds);
+  const auto require = [&](bool passed, const char* sentence) {
+    if (!passed) found.emplace_back(sentence);
+  };
+  require(measured.spectral.passed(), "The spectral test failed.");
+  require(measured.symmetry.passed(), "The symmetry test failed.");
+  require(measured.calibration.reached_target, "CG did not reach the reference's residual.");
+  require(measured.reproducibility.passed(), "The timed sets' residuals differ.");
+  return found;
+}
+
+}  // namespace strata

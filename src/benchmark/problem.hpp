@@ -1,0 +1,63 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+
+#include "benchmark/geometry.hpp"
+#include "solvers/cg.hpp"
+#include "solvers/multigrid.hpp"
+
+namespace strata {
+
+/// Everything that decides the numbers of a run.
+struct Configuration {
+  Geometry geometry;
+  Modules modules;
+  Techniques techniques;
+};
+
+/// Of one level, over all ranks.
+struct LevelSize {
+  Count equations = 0;
+  Count nonzeros = 0;
+  double bytes = 0;
+};
+
+/// The benchmark's system on the optimised kernels, with all that its timed loop touches.
+class Problem {
+ public:
+  /// Sees each level between set-up and optimisation, and may change its values or drop the hint.
+  using Inspector = std::function<void(int depth, Csr& matrix, std::optional<Triple>& grid)>;
+
+  /// The set-up and optimisation phases. They take turns level by level, so that only one level is
+  /// ever held in two forms.
+  Problem(const Communicator& world, const Configuration& configuration,
+          const Inspector& inspect = {});
+
+  [[nodiscard]] Multigrid& multigrid() { return multigrid_; }
+  [[nodiscard]] Matrix& matrix() { return multigrid_.matrix(); }
+  [[nodiscard]] ConjugateGradient& cg() { return *cg_; }
+  [[nodiscard]] const Vector& b() const { return b_; }
+  [[nodiscard]] const Vector& x() const { return x_; }
+
+  /// CG from x = 0. Returns the scaled residual after each iteration.
+  std::vector<double> solve(const Vector& b, Preconditioner* preconditioner,
+                            const StoppingRule& rule);
+  std::vector<double> solve(const StoppingRule& rule) { return solve(b_, &multigrid_, rule); }
+
+  [[nodiscard]] const std::vector<LevelSize>& sizes() const { return sizes_; }
+  /// Of the slowest rank.
+  [[nodiscard]] double setup_seconds() const { return setup_seconds_; }
+  [[nodiscard]] double optimization_seconds() const { return optimization_seconds_; }
+
+ private:
+  Multigrid multigrid_;
+  std::unique_ptr<ConjugateGradient> cg_;
+  Vector b_;
+  Vector x_;
+  std::vector<LevelSize> sizes_;
+  double setup_seconds_ = 0;
+  double optimization_seconds_ = 0;
+};
+
+}  // namespace strata

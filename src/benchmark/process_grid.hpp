@@ -1,0 +1,13 @@
+#pragma once
+
+#include "core/types.hpp"
+
+namespace strata {
+
+/// The grid that HPCG 3.1 chooses for a number of ranks. Results depend on it, axis by axis.
+Triple default_process_grid(Index ranks);
+
+/// The shortest side over the longest.
+double aspect_ratio(const Triple& sides);
+
+}  // namespace strata

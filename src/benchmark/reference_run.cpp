@@ -1,0 +1,50 @@
+#include "benchmark/reference_run.hpp"
+
+#include "core/meter.hpp"
+
+namespace strata {
+
+reference::Network network_over(const Communicator& world) {
+  const auto swap = [world](std::vector<reference::Message>& messages) {
+    std::vector<Swap> swaps;
+    swaps.reserve(messages.size());
+    for (reference::Message& message : messages) {
+      swaps.push_back({.rank = message.rank, .send = message.sent, .receive = message.received});
+    }
+    world.exchange(swaps, [] {});
+  };
+  return {.swap = swap, .sum = [world](double share) { return world.sum(share); }};
+}
+
+reference::Multigrid make_reference(const Communicator& world, const Geometry& geometry,
+                                    const reference::Coefficient& coefficient) {
+  reference::Domain domain{.rank = world.rank(),
+                           .process_grid = geometry.process_grid,
+                           .nx = geometry.box[0],
+                           .ny = geometry.box[1],
+                           .depths = {}};
+  for (Index layer = 0; layer < geometry.process_grid[2]; ++layer) {
+    domain.depths.push_back(geometry.depth_of_layer(layer));
+  }
+  std::vector<reference::Level> levels;
+  world.fail_together([&] { levels = reference::generate_levels(domain, coefficient); });
+  return {network_over(world), std::move(levels)};
+}
+
+ReferenceResult run_reference(const Communicator& world, const Geometry& geometry,
+                              const std::function<void(int iteration)>& progress) {
+  reference::Multigrid solver = make_reference(world, geometry, reference::hpcg_coefficient);
+  const reference::Level& a = solver.level();
+  reference::Vector x(a.size_with_ghosts, 1.0);
+  reference::Vector b = a.zeros();
+  reference::spmv(network_over(world), a, x, b);
+  x = a.zeros();
+
+  const Stopwatch stopwatch;
+  ReferenceResult result;
+  result.residuals = solver.cg(b, x, reference_iterations, progress);
+  result.seconds_per_iteration = stopwatch.seconds() / reference_iterations;
+  return result;
+}
+
+}  // namespace strata

@@ -1,0 +1,31 @@
+// Connects reference/ to the ranks.
+#pragma once
+
+#include <functional>
+#include <vector>
+
+#include "benchmark/geometry.hpp"
+#include "parallel/communicator.hpp"
+#include "reference/algorithm.hpp"
+
+namespace strata {
+
+inline constexpr int reference_iterations = 50;
+
+reference::Network network_over(const Communicator& world);
+
+/// This rank's part of the reference problem.
+reference::Multigrid make_reference(const Communicator& world, const Geometry& geometry,
+                                    const reference::Coefficient& coefficient);
+
+struct ReferenceResult {
+  /// ‖r‖ / ‖r₀‖ after each iteration. The last is the optimised solver's target.
+  std::vector<double> residuals;
+  double seconds_per_iteration = 0;
+};
+
+/// The reference phase. Its data is gone when it returns.
+ReferenceResult run_reference(const Communicator& world, const Geometry& geometry,
+                              const std::function<void(int iteration)>& progress = {});
+
+}  // namespace strata

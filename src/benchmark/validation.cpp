@@ -1,0 +1,100 @@
+#include "benchmark/validation.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+#include <random>
+
+namespace strata {
+namespace {
+
+constexpr double spectral_tolerance = 1e-12;
+
+/// `x` times 1e6, or times (i + 2)·1e6 in the global rows i below 9.
+Vector exaggerated(const VectorSpace& space, const Vector& x, bool holds_first_rows) {
+  constexpr int distinct_rows = 9;
+  static_assert(distinct_rows <= smallest_side, "they lie on rank 0's first line");
+  std::vector<double> values = space.original_on_host(x);
+  for (int i = 0; holds_first_rows && i < distinct_rows; ++i) values[i] *= i + 2;
+  for (double& value : values) value *= 1e6;
+  return space.reordered({"exaggerated", values});
+}
+
+}  // namespace
+
+int SpectralTest::Solves::most_iterations() const {
+  return std::ranges::max(solves, {}, &Solve::iterations).iterations;
+}
+
+bool SpectralTest::Solves::passed() const {
+  return std::ranges::all_of(solves, [this](const Solve& solve) {
+    return solve.iterations <= allowed_iterations && solve.scaled_residual <= spectral_tolerance;
+  });
+}
+
+SpectralTest test_spectrum(Problem& problem) {
+  Matrix& matrix = problem.matrix();
+  const VectorSpace& space = matrix.space();
+  const bool first = space.communicator().is_root();
+  const Vector b = exaggerated(space, problem.b(), first);
+  Vector diagonal = matrix.replace_diagonal(exaggerated(space, matrix.diagonal(), first));
+
+  SpectralTest test;
+  const auto solve = [&](Preconditioner* preconditioner) {
+    const std::vector<double> history =
+        problem.solve(b, preconditioner, {.max_iterations = 50, .tolerance = spectral_tolerance});
+    return SpectralTest::Solve{.iterations = static_cast<int>(history.size()),
+                               .scaled_residual = history.back()};
+  };
+  test.plain.solves = {solve(nullptr), solve(nullptr)};
+  test.preconditioned.solves = {solve(&problem.multigrid()), solve(&problem.multigrid())};
+  matrix.replace_diagonal(std::move(diagonal));
+  return test;
+}
+
+SymmetryTest test_symmetry(Problem& problem) {
+  const VectorSpace& space = problem.matrix().space();
+  const auto random_vector = [&](int which) {
+    const int seed = 2 * space.communicator().rank() + which;
+    return space.reordered({"random", random_values(space.layout().position.size(), seed, 1, 2)});
+  };
+  const Vector x = random_vector(0);
+  const Vector y = random_vector(1);
+  Vector image = space.zeros("image");
+
+  constexpr double matrix_norm = 52;
+  const double unit =
+      2 * matrix_norm * space.dot(x, x) * space.dot(y, y) * std::numeric_limits<double>::epsilon();
+  const auto departure = [&](const auto& apply) {
+    apply(y);
+    const double x_a_y = space.dot(x, image);
+    apply(x);
+    return std::abs(x_a_y - space.dot(y, image)) / unit;
+  };
+  return {
+      .matrix_departure = departure([&](const Vector& v) { problem.matrix().multiply(v, image); }),
+      .multigrid_departure =
+          departure([&](const Vector& v) { problem.multigrid().apply(v, image); })};
+}
+
+ReproducibilityTest test_reproducibility(const std::vector<double>& residuals) {
+  // Measured from the first, so that equal residuals give a variance of exactly zero.
+  const auto count = static_cast<double>(residuals.size());
+  double shift = 0;
+  for (const double residual : residuals) shift += (residual - residuals.front()) / count;
+  ReproducibilityTest test{.mean = residuals.front() + shift};
+  for (const double residual : residuals) {
+    test.variance += std::pow(residual - test.mean, 2) / count;
+  }
+  return test;
+}
+
+std::vector<double> random_values(Count size, int seed, double low, double high) {
+  std::mt19937_64 generator(seed);
+  std::uniform_real_distribution<double> uniform(low, high);
+  std::vector<double> values(size);
+  for (double& value : values) value = uniform(generator);
+  return values;
+}
+
+}  // namespace strata

@@ -1,0 +1,72 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <string>
+#include <type_traits>
+#include <utility>
+#include <vector>
+
+#include "core/types.hpp"
+
+namespace strata {
+
+enum class Memory : std::uint8_t {
+  device,   ///< The execution space's own memory. The host never dereferences it.
+  staging,  ///< Host memory that kernels can address too.
+};
+
+namespace detail {
+
+struct Release {
+  void* allocation = nullptr;
+  std::size_t bytes = 0;
+  Memory memory = Memory::device;
+  void operator()(void* /*aligned*/) const;
+};
+using Allocation = std::unique_ptr<void, Release>;
+
+Allocation allocate(const std::string& label, std::size_t bytes, Memory memory);
+void copy_to_device(void* to, const void* from, std::size_t bytes);
+void copy_to_host(void* to, const void* from, std::size_t bytes);
+
+}  // namespace detail
+
+/// What all live arrays on this rank hold together.
+Count allocated_bytes();
+
+/// An uninitialised, labelled Kokkos allocation. Unlike a View it needs no Kokkos header, has one
+/// owner, and asks for huge pages. Kernels capture `data()`.
+template <class T>
+class Array {
+  static_assert(std::is_trivially_copyable_v<T>);
+
+ public:
+  Array() = default;
+  Array(const std::string& label, Count size, Memory memory = Memory::device)
+      : storage_(detail::allocate(label, size * sizeof(T), memory)) {}
+  Array(const std::string& label, const std::vector<T>& host) : Array(label, std::ssize(host)) {
+    detail::copy_to_device(data(), host.data(), bytes());
+  }
+
+  [[nodiscard]] T* data() { return static_cast<T*>(storage_.get()); }
+  [[nodiscard]] const T* data() const { return static_cast<const T*>(storage_.get()); }
+  [[nodiscard]] Count bytes() const {
+    return storage_ ? static_cast<Count>(storage_.get_deleter().bytes) : 0;
+  }
+  [[nodiscard]] Count size() const { return bytes() / Count{sizeof(T)}; }
+
+  [[nodiscard]] std::vector<T> to_host() const {
+    std::vector<T> host(size());
+    detail::copy_to_host(host.data(), data(), bytes());
+    return host;
+  }
+
+ private:
+  detail::Allocation storage_;
+};
+
+using Vector = Array<double>;
+
+}  // namespace strata

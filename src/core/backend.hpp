@@ -1,0 +1,86 @@
+// Everything in which a kernel differs between a CPU and a GPU.
+#pragma once
+
+#include <Kokkos_Core.hpp>
+
+#include "core/types.hpp"
+
+/// Keeps nvcc from unrolling the next loop, which would cost registers and so resident threads.
+#ifdef __CUDA_ARCH__
+#define STRATA_KEEP_LOOP _Pragma("unroll 1")
+#else
+#define STRATA_KEEP_LOOP
+#endif
+
+namespace strata {
+
+using Execution = Kokkos::DefaultExecutionSpace;
+using Range = Kokkos::RangePolicy<Execution, Kokkos::IndexType<Count>>;
+
+#ifdef KOKKOS_ENABLE_CUDA
+inline constexpr bool on_gpu = true;
+using DeviceMemory = Kokkos::CudaSpace;
+using StagingMemory = Kokkos::CudaHostPinnedSpace;
+inline constexpr int simd_width = 1;
+using SimdDouble = double;
+#else
+static_assert(std::is_same_v<Execution::memory_space, Kokkos::HostSpace>,
+              "Kokkos must have been built for CPUs or for CUDA");
+inline constexpr bool on_gpu = false;
+using DeviceMemory = Kokkos::HostSpace;
+using StagingMemory = Kokkos::HostSpace;
+#ifdef __AVX512F__
+inline constexpr int simd_width = 8;
+#elif defined(__AVX__)
+inline constexpr int simd_width = 4;
+#else
+inline constexpr int simd_width = 2;
+#endif
+// Kokkos' own SIMD types are scalar unless Kokkos itself was built for this processor.
+using SimdDouble = double __attribute__((vector_size(simd_width * sizeof(double))));
+#endif
+
+/// The adjacent, independent rows that one work item handles.
+inline constexpr int item_rows = on_gpu ? 1 : block_rows;
+
+/// Reads data that will not be needed again soon, so that it does not push vectors out of cache.
+template <class T>
+KOKKOS_FORCEINLINE_FUNCTION T load_once(const T* address) {
+#ifdef __CUDA_ARCH__
+  return __ldcs(address);
+#else
+  return *address;
+#endif
+}
+
+/// Asks a CPU for the `Bytes` from `address` on, which need not be valid.
+template <int Bytes>
+KOKKOS_FORCEINLINE_FUNCTION void prefetch([[maybe_unused]] const void* address) {
+#ifndef KOKKOS_ENABLE_CUDA
+  constexpr int cache_line = 64;
+  for (int line = 0; line < Bytes; line += cache_line) {
+    __builtin_prefetch(static_cast<const char*>(address) + line);
+  }
+#endif
+}
+
+/// The same for what a stream will reach `Ahead` bytes after `address`. A core that relies on its
+/// hardware prefetcher alone keeps too few cache lines in flight.
+template <int Bytes, int Ahead = 3072>
+KOKKOS_FORCEINLINE_FUNCTION void prefetch_stream(const void* address) {
+  prefetch<Bytes>(static_cast<const char*>(address) + Ahead);
+}
+
+/// Writes the sum of `value` over the work items of the block that holds `row`. All of them call
+/// it. The order of addition is fixed, so results repeat bit for bit.
+KOKKOS_FORCEINLINE_FUNCTION void store_block_sum(double* sums, Index row, double value) {
+#ifdef __CUDA_ARCH__
+  for (int distance = block_rows / 2; distance > 0; distance /= 2) {
+    value += __shfl_down_sync(~0U, value, distance);
+  }
+  if (row % block_rows != 0) return;
+#endif
+  sums[row / block_rows] = value;
+}
+
+}  // namespace strata

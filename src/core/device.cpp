@@ -1,0 +1,113 @@
+#include "core/device.hpp"
+
+#include <fmt/core.h>
+
+#include <fstream>
+#include <stdexcept>
+
+#include "core/backend.hpp"
+
+namespace strata::device {
+namespace {
+
+/// The value on the first "key : value" line of a file in /proc, or an empty string.
+std::string proc_field(const char* path, std::string_view key) {
+  std::ifstream file(path);
+  for (std::string line; std::getline(file, line);) {
+    const auto colon = line.find(": ");
+    if (line.starts_with(key) && colon != std::string::npos) return line.substr(colon + 2);
+  }
+  return {};
+}
+
+#ifdef KOKKOS_ENABLE_CUDA
+void check(cudaError_t status, const char* what) {
+  if (status == cudaSuccess) return;
+  throw std::runtime_error(fmt::format("{}: {}", what, cudaGetErrorString(status)));
+}
+
+__global__ void probe() {}
+#endif
+
+/// Kokkos would abort on a GPU that cannot run the kernels, or only warn and compile them again.
+void require_matching_gpu([[maybe_unused]] int gpu) {
+#ifdef KOKKOS_ENABLE_CUDA
+  check(cudaSetDevice(gpu), "the GPU cannot be opened");
+  cudaFuncAttributes attributes{};
+  check(cudaFuncGetAttributes(&attributes, probe),
+        "this program was built for another GPU; rebuild it with a Kokkos whose Kokkos_ARCH option "
+        "names this one");
+#endif
+}
+
+}  // namespace
+
+bool is_gpu() { return on_gpu; }
+
+int gpu_count() {
+  int count = 0;  // NOLINT(misc-const-correctness): CUDA writes it
+#ifdef KOKKOS_ENABLE_CUDA
+  check(cudaGetDeviceCount(&count),
+        "this is the CUDA build and it finds no GPU; check the driver and CUDA_VISIBLE_DEVICES, or "
+        "use a CPU build");
+#endif
+  return count;
+}
+
+Session::Session(int threads, int gpu) {
+  require_matching_gpu(gpu);
+  // Kokkos' warnings are about thread binding, which the caller arranges and reports.
+  auto settings =
+      Kokkos::InitializationSettings().set_num_threads(threads).set_disable_warnings(true);
+  if (on_gpu) settings.set_device_id(gpu);
+  Kokkos::initialize(settings);
+}
+
+Session::~Session() { Kokkos::finalize(); }
+
+void fence() { Execution().fence("strata::fence"); }
+
+int task_count() { return on_gpu ? 1 : Execution().concurrency(); }
+
+Capacity host_memory() {
+  const auto bytes = [](std::string_view key) {
+    return 1024 * std::stod(proc_field("/proc/meminfo", key));
+  };
+  return {.total_bytes = bytes("MemTotal"), .free_bytes = bytes("MemAvailable")};
+}
+
+Capacity memory() {
+#ifdef KOKKOS_ENABLE_CUDA
+  std::size_t free = 0;
+  std::size_t total = 0;
+  check(cudaMemGetInfo(&free, &total), "the GPU's memory cannot be read");
+  return {.total_bytes = static_cast<double>(total), .free_bytes = static_cast<double>(free)};
+#else
+  return host_memory();
+#endif
+}
+
+std::string identity() {
+#ifdef KOKKOS_ENABLE_CUDA
+  const cudaUUID_t uuid = Execution().cuda_device_prop().uuid;
+  return {uuid.bytes, sizeof uuid.bytes};
+#else
+  return "host";
+#endif
+}
+
+std::string name() {
+#ifdef KOKKOS_ENABLE_CUDA
+  return Execution().cuda_device_prop().name;
+#else
+  const std::string model = proc_field("/proc/cpuinfo", "model name");
+  return model.empty() ? "CPU" : model;
+#endif
+}
+
+std::string backend() {
+  return fmt::format("Kokkos {}.{}.{} {}", KOKKOS_VERSION_MAJOR, KOKKOS_VERSION_MINOR,
+                     KOKKOS_VERSION_PATCH, Execution::name());
+}
+
+}  // namespace strata::device

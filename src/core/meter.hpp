@@ -1,0 +1,58 @@
+#pragma once
+
+#include <chrono>
+
+#include "core/device.hpp"
+#include "core/types.hpp"
+
+namespace strata {
+
+class Stopwatch {
+ public:
+  [[nodiscard]] double seconds() const {
+    return std::chrono::duration<double>(Clock::now() - start_).count();
+  }
+
+ private:
+  using Clock = std::chrono::steady_clock;
+  Clock::time_point start_ = Clock::now();
+};
+
+/// The bytes that this rank's kernels have had to move. Like a clock, it only grows. A kernel
+/// counts each array once for reading and once for writing, as if caches were perfect.
+inline Count& counted_bytes() {
+  static Count bytes = 0;
+  return bytes;
+}
+
+struct Cost {
+  double seconds = 0;
+  double bytes = 0;
+};
+
+/// Adds the time and traffic of a scope, including the kernels that it launched, to a Cost.
+class Meter {
+ public:
+  explicit Meter(Cost& cost) : cost_(&cost) {}
+  ~Meter() {
+    device::fence();
+    cost_->seconds += stopwatch_.seconds();
+    cost_->bytes += static_cast<double>(counted_bytes() - bytes_at_start_);
+  }
+  Meter(const Meter&) = delete;
+  Meter& operator=(const Meter&) = delete;
+
+ private:
+  Cost* cost_;
+  Count bytes_at_start_ = counted_bytes();
+  Stopwatch stopwatch_;
+};
+
+/// Returns `work()` and charges it to `cost`.
+template <class Work>
+auto metered(Cost& cost, const Work& work) {
+  const Meter meter(cost);
+  return work();
+}
+
+}  // namespace strata

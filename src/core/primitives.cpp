@@ -1,0 +1,109 @@
+#include "core/primitives.hpp"
+
+#include "core/backend.hpp"
+#include "core/meter.hpp"
+
+namespace strata {
+namespace {
+
+template <class T>
+KOKKOS_FORCEINLINE_FUNCTION T& element(const Indexed<T>& array, Count i) {
+  return array.data[array.at != nullptr ? array.at[i] : i];
+}
+
+void count_traffic(Count count, int doubles, const Index* at, const Index* other_at) {
+  const int indices = (at != nullptr ? 1 : 0) + (other_at != nullptr ? 1 : 0);
+  counted_bytes() += count * (doubles * Count{sizeof(double)} + indices * Count{sizeof(Index)});
+}
+
+}  // namespace
+
+void copy_indexed(Count count, Indexed<double> to, Indexed<const double> from) {
+  if (count == 0) return;
+  Kokkos::parallel_for(
+      "copy indexed", Range(0, count),
+      KOKKOS_LAMBDA(Count i) { element(to, i) = element(from, i); });
+  count_traffic(count, 2, to.at, from.at);
+}
+
+void add_indexed(Count count, Indexed<double> to, double factor, Indexed<const double> from) {
+  if (count == 0) return;
+  Kokkos::parallel_for(
+      "add indexed", Range(0, count),
+      KOKKOS_LAMBDA(Count i) { element(to, i) += factor * element(from, i); });
+  count_traffic(count, 3, to.at, from.at);
+}
+
+double dot_indexed(Count count, Indexed<const double> a, Indexed<const double> b) {
+  double total = 0;
+  if (count == 0) return total;
+  Kokkos::parallel_reduce(
+      "dot indexed", Range(0, count),
+      KOKKOS_LAMBDA(Count i, double& part) { part += element(a, i) * element(b, i); }, total);
+  count_traffic(count, 2, a.at, b.at);
+  return total;
+}
+
+double sum(const Vector& values) {
+  const double* const value = values.data();
+  double total = 0;
+  Kokkos::parallel_reduce(
+      "sum", Range(0, values.size()), KOKKOS_LAMBDA(Count i, double& part) { part += value[i]; },
+      total);
+  return total;
+}
+
+Array<Index> counting(Index size) {
+  Array<Index> result("counting", size);
+  Index* const to = result.data();
+  Kokkos::parallel_for(
+      "counting", Range(0, size), KOKKOS_LAMBDA(Count i) { to[i] = static_cast<Index>(i); });
+  return result;
+}
+
+Array<Index> look_up(const Array<Index>& table, const Array<Index>& indices) {
+  Array<Index> result("looked up", indices.size());
+  Index* const to = result.data();
+  const Index* const from = table.data();
+  const Index* const at = indices.data();
+  Kokkos::parallel_for(
+      "look up", Range(0, indices.size()),
+      KOKKOS_LAMBDA(Count i) { to[i] = at[i] == no_row ? 0 : from[at[i]]; });
+  return result;
+}
+
+Array<Index> nonzero_indices(const Array<Index>& flags, Index multiple, Index& count) {
+  const Index* const flag = flags.data();
+  Kokkos::parallel_reduce(
+      "count nonzero", Range(0, flags.size()),
+      KOKKOS_LAMBDA(Count i, Index & part) { part += flag[i] != 0 ? 1 : 0; }, count);
+  Array<Index> result("nonzero indices", Count{divide_up(count, multiple)} * multiple);
+  if (count == 0) return result;
+  Index* const to = result.data();
+  Kokkos::parallel_scan(
+      "list nonzero", Range(0, flags.size()), KOKKOS_LAMBDA(Count i, Index & before, bool final) {
+        if (flag[i] == 0) return;
+        if (final) to[before] = static_cast<Index>(i);
+        ++before;
+      });
+  Kokkos::parallel_for(
+      "pad nonzero", Range(count, result.size()), KOKKOS_LAMBDA(Count i) { to[i] = no_row; });
+  return result;
+}
+
+Count exclusive_scan(Array<Count>& lengths) {
+  Count* const value = lengths.data();
+  const Count last = lengths.size() - 1;
+  Count total = 0;
+  Kokkos::parallel_scan(
+      "exclusive scan", Range(0, lengths.size()),
+      KOKKOS_LAMBDA(Count i, Count & before, bool final) {
+        const Count length = i < last ? value[i] : 0;
+        if (final) value[i] = before;
+        before += length;
+      },
+      total);
+  return total;
+}
+
+}  // namespace strata

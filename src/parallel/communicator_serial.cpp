@@ -1,0 +1,30 @@
+// NOLINTBEGIN(readability-convert-member-functions-to-static): the MPI version needs members
+#include <cstdlib>
+
+#include "parallel/communicator.hpp"
+
+namespace strata {
+
+Communicator Communicator::start() { return {}; }
+
+std::string Communicator::library() { return "no MPI"; }
+
+bool Communicator::reaches_gpu_memory() { return false; }
+
+Communicator Communicator::node() const { return *this; }
+
+double Communicator::reduce(double value, Reduction /*reduction*/) const { return value; }
+
+void Communicator::barrier() const {}
+
+std::string Communicator::broadcast(std::string text, int /*from*/) const { return text; }
+
+void Communicator::exchange(std::span<const Swap> /*swaps*/,
+                            const std::function<void()>& meanwhile) const {
+  meanwhile();
+}
+
+void Communicator::abort(int status) const { std::_Exit(status); }
+
+}  // namespace strata
+// NOLINTEND(readability-convert-member-functions-to-static)

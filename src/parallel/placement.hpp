@@ -1,0 +1,36 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "core/device.hpp"
+#include "parallel/communicator.hpp"
+
+namespace strata {
+
+/// Gives this rank its cores, threads and GPU, and runs Kokkos on them for as long as it lives.
+class Placement {
+ public:
+  /// Collective. Without `threads` it takes OMP_NUM_THREADS, but no more than the rank has cores,
+  /// or else a thread for each of those cores.
+  Placement(const Communicator& world, std::optional<int> threads);
+
+  [[nodiscard]] int threads() const { return threads_; }
+  /// The ranks that share the memory in which this rank's arrays live.
+  [[nodiscard]] int ranks_sharing_device() const { return ranks_sharing_device_; }
+  /// Where this rank's threads run, in words.
+  [[nodiscard]] const std::string& binding() const { return binding_; }
+  /// What the user should know about cores, from the lowest rank that has something to say.
+  [[nodiscard]] const std::vector<std::string>& warnings() const { return warnings_; }
+
+ private:
+  int threads_ = 1;
+  int ranks_sharing_device_ = 1;
+  std::string binding_;
+  std::vector<std::string> warnings_;
+  std::optional<device::Session> session_;
+};
+
+}  // namespace strata

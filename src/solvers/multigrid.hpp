@@ -1,0 +1,39 @@
+#pragma once
+
+#include <memory>
+#include <vector>
+
+#include "solvers/preconditioner.hpp"
+#include "sparse/smoother.hpp"
+
+namespace strata {
+
+/// HPCG's V-cycle: smooth once before and once after a correction by injection.
+class Multigrid final : public Preconditioner {
+ public:
+  explicit Multigrid(const Techniques& techniques) : techniques_(techniques) {}
+
+  /// Levels come finest first. Row i of a matrix is coarse row i of the one before it.
+  void add_level(std::unique_ptr<Matrix> matrix);
+
+  [[nodiscard]] Matrix& matrix(std::size_t depth = 0) { return *levels_.at(depth).matrix; }
+
+  std::optional<LocalSum> apply(const Vector& r, Vector& z) override { return cycle(0, r, z); }
+
+ private:
+  struct Level {
+    std::unique_ptr<Matrix> matrix;
+    Smoother smoother;
+    Vector residual;
+    /// The finest level works on its caller's vectors.
+    Vector b;
+    Vector x;
+  };
+
+  std::optional<LocalSum> cycle(std::size_t depth, const Vector& b, Vector& x);
+
+  Techniques techniques_;
+  std::vector<Level> levels_;
+};
+
+}  // namespace strata

@@ -1,0 +1,20 @@
+#pragma once
+
+#include "core/array.hpp"
+#include "parallel/halo.hpp"
+
+namespace strata {
+
+/// One rank's rows of a square matrix, in device memory. Columns below `rows()` are this rank's
+/// own; column `rows() + g` is ghost g of the halo plan. A row holds a column at most once,
+/// in any order.
+struct Csr {
+  Array<Count> offsets;
+  Array<Index> columns;
+  Vector values;
+  HaloPlan halo;
+
+  [[nodiscard]] Index rows() const { return static_cast<Index>(offsets.size() - 1); }
+};
+
+}  // namespace strata

@@ -1,0 +1,144 @@
+#include "sparse/layout.hpp"
+
+#include <algorithm>
+#include <stdexcept>
+
+#include "core/device.hpp"
+#include "core/primitives.hpp"
+#include "sparse/traverse.hpp"
+
+namespace strata {
+namespace {
+
+Array<Index> filled(const char* label, Count size, Index value) {
+  Array<Index> result(label, size);
+  Index* const to = result.data();
+  Kokkos::parallel_for("fill", Range(0, size), KOKKOS_LAMBDA(Count i) { to[i] = value; });
+  return result;
+}
+
+void place_rows(const Ordering& ordering, Layout& layout) {
+  const auto rows = static_cast<Index>(ordering.rows.size());
+  const Index* const ordered = ordering.rows.data();
+  Index* const position = layout.position.data();
+  Index* const original = layout.original.data();
+  for (std::size_t group = 0; group + 1 < ordering.group_starts.size(); ++group) {
+    const Index source = ordering.group_starts[group];
+    const Index size = ordering.group_starts[group + 1] - source;
+    const Index target = layout.group_starts[group] * block_rows;
+    Kokkos::parallel_for(
+        "place rows", Range(0, layout.group_starts[group + 1] * block_rows - target),
+        KOKKOS_LAMBDA(Count i) {
+          const Index row = i < size ? ordered[source + i] : no_row;
+          original[target + i] = row;
+          if (row >= 0 && row < rows) position[row] = target + static_cast<Index>(i);
+        });
+  }
+}
+
+bool all_placed(const Layout& layout) {
+  const Index* const position = layout.position.data();
+  Count missing = 0;
+  Kokkos::parallel_reduce(
+      "check positions", Range(0, layout.position.size()),
+      KOKKOS_LAMBDA(Count row, Count & part) { part += position[row] == no_row ? 1 : 0; }, missing);
+  return missing == 0;
+}
+
+struct Span {
+  Index first;
+  Index last;
+};
+
+/// The lowest and highest original row of each block.
+std::vector<Span> block_spans(const Layout& layout) {
+  Array<Span> spans("block spans", layout.blocks());
+  Span* const span = spans.data();
+  const Index* const original = layout.original.data();
+  Kokkos::parallel_for(
+      "find block spans", Range(0, layout.blocks()), KOKKOS_LAMBDA(Count block) {
+        const Index* const rows = original + block * block_rows;
+        Span found{.first = rows[0], .last = rows[0]};
+        for (Index lane = 1; lane < block_rows && rows[lane] != no_row; ++lane) {
+          found.first = Kokkos::min(found.first, rows[lane]);
+          found.last = Kokkos::max(found.last, rows[lane]);
+        }
+        span[block] = found;
+      });
+  return spans.to_host();
+}
+
+/// Cuts the original order into slabs so thick that neighbours' blocks are at most one apart.
+/// Returns nothing if a group does not run through them in order.
+std::vector<Index> slabs_of_blocks(const Layout& layout, Index reach) {
+  const std::vector<Span> spans = block_spans(layout);
+  Count thickness = 1;
+  for (const Span& span : spans) {
+    thickness = std::max(thickness, Count{reach} + span.last - span.first);
+  }
+  std::vector<Index> slabs;
+  slabs.reserve(spans.size());
+  for (const Span& span : spans) slabs.push_back(static_cast<Index>(span.first / thickness));
+  for (std::size_t group = 0; group + 1 < layout.group_starts.size(); ++group) {
+    if (!std::is_sorted(slabs.begin() + layout.group_starts[group],
+                        slabs.begin() + layout.group_starts[group + 1])) {
+      return {};
+    }
+  }
+  return slabs;
+}
+
+}  // namespace
+
+Layout lay_out(const Ordering& ordering, Index rows) {
+  const std::vector<Index>& starts = ordering.group_starts;
+  if (ordering.rows.size() != rows || starts.empty() || starts.front() != 0 ||
+      starts.back() != rows || !std::ranges::is_sorted(starts)) {
+    throw std::logic_error("the ordering's groups do not cover the matrix's rows");
+  }
+  Layout layout;
+  layout.independent = ordering.independent;
+  layout.group_starts = {0};
+  for (std::size_t group = 0; group + 1 < starts.size(); ++group) {
+    layout.group_starts.push_back(layout.group_starts.back() +
+                                  divide_up(starts[group + 1] - starts[group], block_rows));
+  }
+  layout.rows = layout.group_starts.back() * block_rows;
+  layout.position = filled("position of row", rows, no_row);
+  layout.original = {"row at position", layout.rows};
+  place_rows(ordering, layout);
+  if (!all_placed(layout)) throw std::logic_error("the ordering leaves out a row");
+
+  const std::vector<Index> near = interleaved(layout.group_starts);
+  layout.near_rows = in_order(near);
+  // On a CPU every kernel keeps to the same threads, for the sake of their caches and NUMA nodes.
+  layout.all_rows = on_gpu ? in_order(layout.blocks()) : in_order(near);
+  return layout;
+}
+
+Schedule plan_sweep(const Layout& layout, Direction direction, Index reach) {
+  // A GPU needs a whole group to keep busy.
+  if (!on_gpu && layout.independent) {
+    const std::vector<Index> slabs = slabs_of_blocks(layout, reach);
+    if (!slabs.empty()) {
+      return wavefront(layout.group_starts, direction, slabs, device::task_count());
+    }
+  }
+  return group_by_group(layout.group_starts, direction, layout.independent);
+}
+
+Schedule blocks_holding(const Layout& layout, const Array<Index>& positions) {
+  Array<Index> flags = filled("block flags", layout.blocks(), 0);
+  Index* const flag = flags.data();
+  const Index* const position = positions.data();
+  Kokkos::parallel_for(
+      "flag blocks", Range(0, positions.size()),
+      KOKKOS_LAMBDA(Count i) { Kokkos::atomic_store(flag + position[i] / block_rows, 1); });
+  Index count = 0;
+  Array<Index> blocks = nonzero_indices(flags, 1, count);
+  Schedule schedule = in_order(count);
+  schedule.blocks = std::move(blocks);
+  return schedule;
+}
+
+}  // namespace strata

@@ -1,0 +1,105 @@
+#pragma once
+
+#include "core/backend.hpp"
+#include "sparse/split.hpp"
+
+namespace strata {
+
+/// What a format is built from: the rows of one part, readable inside kernels. There are always
+/// whole blocks of rows; any may be empty, and columns come in no particular order.
+class PartReader {
+ public:
+  PartReader(const SplitMatrix& matrix, Part part)
+      : offsets_(matrix.source->offsets.data()),
+        columns_(matrix.source->columns.data()),
+        values_(matrix.source->values.data()),
+        keys_(matrix.column_keys.data()),
+        original_(matrix.layout->original.data()),
+        boundary_(matrix.boundary.data()),
+        lengths_(matrix.lengths.at(static_cast<std::size_t>(part)).data()),
+        schedule_(part == Part::ghost ? &matrix.boundary_rows : &matrix.layout->near_rows),
+        own_columns_(matrix.layout->rows),
+        column_count_(part == Part::ghost ? matrix.source->halo.ghosts() : own_columns_),
+        part_(part) {}
+
+  /// Visits every row of the part. For host code.
+  [[nodiscard]] const Schedule& schedule() const { return *schedule_; }
+  [[nodiscard]] Index rows() const { return static_cast<Index>(schedule_->rows()); }
+
+  /// The length of the vector that the part multiplies.
+  [[nodiscard]] KOKKOS_INLINE_FUNCTION Index columns() const { return column_count_; }
+  [[nodiscard]] KOKKOS_INLINE_FUNCTION Index length(Index row) const { return lengths_[row]; }
+
+  /// Calls `visit(column, value)` for each entry of a row.
+  template <class Visit>
+  KOKKOS_FORCEINLINE_FUNCTION void for_each_entry(Index row, const Visit& visit) const {
+    Index left = length(row);
+    if (left == 0) return;
+    const Index source = original_[part_ == Part::ghost ? boundary_[row] : row];
+    if constexpr (!on_gpu) prefetch_later_row(row);
+    const KeyFilter filter(part_, row, own_columns_);
+    const Index first_column = part_ == Part::ghost ? own_columns_ : 0;
+    for (Count entry = offsets_[source]; left > 0; ++entry) {
+      const std::uint32_t key = keys_[columns_[entry]];
+      if (!filter.passes(key)) continue;
+      visit(static_cast<Index>(key / 2) - first_column, values_[entry]);
+      --left;
+    }
+  }
+
+  /// Tells by a column's key whether an entry in the row at `position` belongs to a part.
+  class KeyFilter {
+   public:
+    KOKKOS_FORCEINLINE_FUNCTION KeyFilter(Part part, Index position, Index own_columns) {
+      const auto own = 2 * static_cast<std::uint32_t>(position);
+      const auto ghosts = 2 * static_cast<std::uint32_t>(own_columns);
+      if (part == Part::lower) {
+        span_ = own;
+      } else if (part == Part::ghost) {
+        first_ = ghosts;
+        span_ = ~ghosts;
+      } else {
+        first_ = own + (part == Part::upper ? 2 : 3);
+        span_ = ghosts - own - 2;
+        parity_ = 1;
+      }
+    }
+
+    [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION bool passes(std::uint32_t key) const {
+      const std::uint32_t distance = key - first_;
+      return (distance | (0 - (distance & parity_))) < span_;
+    }
+
+   private:
+    std::uint32_t first_ = 0;
+    std::uint32_t span_ = 0;
+    /// 1 if only every other key passes: an odd distance then counts as endless.
+    std::uint32_t parity_ = 0;
+  };
+
+ private:
+  /// A group's rows lie too far apart in the source for a hardware prefetcher.
+  KOKKOS_FORCEINLINE_FUNCTION void prefetch_later_row(Index row) const {
+    constexpr Index ahead = 8;
+    constexpr int entries = 32;
+    if (part_ == Part::ghost || row + ahead >= own_columns_) return;
+    const Index source = original_[row + ahead];
+    if (source == no_row) return;
+    prefetch<entries * sizeof(double)>(values_ + offsets_[source]);
+    prefetch<entries * sizeof(Index)>(columns_ + offsets_[source]);
+  }
+
+  const Count* offsets_;
+  const Index* columns_;
+  const double* values_;
+  const std::uint32_t* keys_;
+  const Index* original_;
+  const Index* boundary_;
+  const Index* lengths_;
+  const Schedule* schedule_;
+  Index own_columns_;
+  Index column_count_;
+  Part part_;
+};
+
+}  // namespace strata

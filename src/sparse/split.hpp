@@ -1,0 +1,45 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+
+#include "sparse/csr.hpp"
+#include "sparse/layout.hpp"
+
+namespace strata {
+
+/// The off-diagonal entries of a reordered matrix, stored apart so that each kernel reads only
+/// those it needs.
+enum class Part : std::uint8_t {
+  lower,      ///< Columns that a forward sweep has already passed.
+  upper,      ///< Columns still ahead of it, except...
+  corrected,  ///< ...those of coarse rows, which the coarse-grid correction changes.
+  ghost,      ///< Other ranks' columns. It has rows only for the boundary.
+};
+inline constexpr std::size_t part_count = 4;
+
+/// A CSR matrix sorted into parts under a layout. It copies no entries: a format reads them through
+/// a PartReader.
+struct SplitMatrix {
+  const Csr* source = nullptr;
+  const Layout* layout = nullptr;
+  /// By CSR column: twice its position, plus one for a coarse row. Ghosts follow the last position.
+  Array<std::uint32_t> column_keys;
+  /// By part and then by that part's row.
+  std::array<Array<Index>, part_count> lengths;
+  Vector diagonal;
+
+  /// The positions of the rows with ghost columns, padded to whole blocks.
+  Array<Index> boundary;
+  Index boundary_count = 0;
+  Schedule boundary_rows;
+
+  /// The largest distance of an own column from the diagonal, in the original order.
+  Index reach = 0;
+};
+
+/// `coarse_positions` are positions in the layout. Throws if rows that the layout calls independent
+/// are neighbours.
+SplitMatrix split(const Csr& matrix, const Layout& layout, const Array<Index>& coarse_positions);
+
+}  // namespace strata

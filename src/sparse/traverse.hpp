@@ -1,0 +1,113 @@
+// Runs kernels over a Schedule.
+#pragma once
+
+#include <string>
+
+#include "core/backend.hpp"
+#include "sparse/schedule.hpp"
+
+namespace strata {
+
+/// Tells a kernel how many adjacent rows it has been given.
+template <int Width>
+struct Lanes {};
+
+namespace detail {
+
+KOKKOS_FORCEINLINE_FUNCTION Index first_row(const Index* blocks, Index entry) {
+  return (blocks != nullptr ? blocks[entry] : entry) * block_rows;
+}
+
+template <class Kernel>
+struct AtOnce {
+  Kernel kernel;
+  const Index* blocks;
+  /// On a GPU, the stage's first entry in the list of blocks. On a CPU, those of its tasks.
+  std::conditional_t<on_gpu, Index, const Index*> start;
+
+  KOKKOS_INLINE_FUNCTION void operator()(Index item) const {
+#ifdef KOKKOS_ENABLE_CUDA
+    const auto row = static_cast<unsigned>(item);
+    kernel(Lanes<item_rows>{}, first_row(blocks, start + row / block_rows) + row % block_rows);
+#else
+    // Stores cannot alias a local copy, so its pointers stay in registers.
+    const Kernel local = kernel;
+    const Index end = start[item + 1];
+    for (Index entry = start[item]; entry < end; ++entry) {
+      local(Lanes<item_rows>{}, first_row(blocks, entry));
+    }
+#endif
+  }
+};
+
+template <class Kernel>
+struct InTurn {
+  Kernel kernel;
+  Index first;
+  Index count;
+  Index step;
+
+  KOKKOS_INLINE_FUNCTION void operator()(Count /*item*/) const {
+    const Kernel local = kernel;
+    for (Index i = 0; i < count; ++i) local(Lanes<1>{}, first + i * step);
+  }
+};
+
+template <class Function>
+struct EachRow {
+  Function function;
+
+  template <int Width>
+  KOKKOS_FORCEINLINE_FUNCTION void operator()(Lanes<Width> /*lanes*/, Index row) const {
+    for (int lane = 0; lane < Width; ++lane) function(row + lane);
+  }
+};
+
+}  // namespace detail
+
+/// Calls `kernel(Lanes<W>{}, row)` for the rows of a schedule whose rows go at once.
+template <class Kernel>
+void traverse(const std::string& label, const Schedule& schedule, const Kernel& kernel) {
+  using Items =
+      Kokkos::RangePolicy<Execution, Kokkos::IndexType<Index>, Kokkos::LaunchBounds<256, 6>>;
+  for (const Schedule::Stage& stage : schedule.stages) {
+    const std::vector<Index>& starts = stage.task_starts;
+    detail::AtOnce<Kernel> body{.kernel = kernel, .blocks = schedule.blocks.data(), .start = {}};
+#ifdef KOKKOS_ENABLE_CUDA
+    body.start = starts.front();
+    const Index items = (starts.back() - starts.front()) * block_rows;
+#else
+    body.start = starts.data();
+    const auto items = static_cast<Index>(starts.size() - 1);
+#endif
+    Kokkos::parallel_for(label, Items(0, items), body);
+  }
+}
+
+/// Like `traverse`, for a schedule of any row order.
+template <class Kernel>
+void sweep(const std::string& label, const Schedule& schedule, const Kernel& kernel) {
+  if (schedule.row_order == RowOrder::at_once) {
+    traverse(label, schedule, kernel);
+    return;
+  }
+  const bool ascending = schedule.row_order == RowOrder::ascending;
+  for (const Schedule::Stage& stage : schedule.stages) {
+    const Index begin = stage.task_starts.front() * block_rows;
+    const Index end = stage.task_starts.back() * block_rows;
+    Kokkos::parallel_for(label, Range(0, 1),
+                         detail::InTurn<Kernel>{.kernel = kernel,
+                                                .first = ascending ? begin : end - 1,
+                                                .count = end - begin,
+                                                .step = ascending ? 1 : -1});
+  }
+}
+
+/// Calls `function(row)` for every row, on the thread that will later work on that row. Memory
+/// first written this way is near that thread.
+template <class Function>
+void for_each_row(const std::string& label, const Schedule& schedule, const Function& function) {
+  traverse(label, schedule, detail::EachRow<Function>{function});
+}
+
+}  // namespace strata

@@ -1,0 +1,57 @@
+find_package(GTest REQUIRED CONFIG)
+
+add_executable(kernel_benchmark benchmarks/kernels.cpp)
+target_link_libraries(kernel_benchmark PRIVATE strata_app strata_modules)
+
+# A program like xhpcg with more modules: wrong ones that the checks must catch, and the manual's.
+add_library(test_modules OBJECT faulty_modules.cpp ${PROJECT_SOURCE_DIR}/docs/example_format.cpp)
+target_link_libraries(test_modules PRIVATE strata Kokkos::kokkos)
+add_executable(xhpcg_with_test_modules ${PROJECT_SOURCE_DIR}/src/app/main.cpp)
+target_link_libraries(xhpcg_with_test_modules PRIVATE strata_app strata_modules test_modules)
+
+file(GLOB unit_sources CONFIGURE_DEPENDS unit/*.cpp)
+add_executable(unit_tests ${unit_sources})
+target_compile_definitions(unit_tests PRIVATE SOURCE_DIR="${PROJECT_SOURCE_DIR}")
+target_link_libraries(unit_tests PRIVATE strata_app strata_modules GTest::gmock OpenMP::OpenMP_CXX)
+
+file(GLOB end_to_end_sources CONFIGURE_DEPENDS end_to_end/*.cpp)
+add_executable(end_to_end_tests ${end_to_end_sources})
+target_compile_definitions(end_to_end_tests PRIVATE SOURCE_DIR="${PROJECT_SOURCE_DIR}")
+target_link_libraries(end_to_end_tests PRIVATE strata_flags fmt::fmt nlohmann_json::nlohmann_json GTest::gmock_main)
+add_dependencies(end_to_end_tests xhpcg xhpcg_with_test_modules)
+
+add_test(NAME unit COMMAND unit_tests)
+set_tests_properties(unit PROPERTIES LABELS unit)
+add_test(NAME end_to_end COMMAND end_to_end_tests)
+set(tests unit end_to_end)
+if(STRATA_MPI)
+  foreach(ranks 2 3 4 6 8)
+    add_test(NAME unit_on_${ranks}_ranks
+      COMMAND ${MPIEXEC_EXECUTABLE} ${MPIEXEC_NUMPROC_FLAG} ${ranks} $<TARGET_FILE:unit_tests> --gtest_filter=Ranks*)
+    list(APPEND tests unit_on_${ranks}_ranks)
+  endforeach()
+  set(launcher ${MPIEXEC_EXECUTABLE})
+endif()
+# Open MPI must be told to accept a container's root user, and more ranks than cores.
+set(environment
+  STRATA_MPIEXEC=${launcher}
+  OMPI_ALLOW_RUN_AS_ROOT=1
+  OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1
+  OMPI_MCA_rmaps_base_oversubscribe=1
+  PRTE_MCA_rmaps_default_mapping_policy=:oversubscribe)
+set_tests_properties(${tests} PROPERTIES ENVIRONMENT "${environment}" TIMEOUT 900)
+
+# For tools/check-cuda.
+set(kernel_sources)
+foreach(target strata_kernels strata_modules test_modules)
+  get_target_property(folder ${target} SOURCE_DIR)
+  get_target_property(sources ${target} SOURCES)
+  foreach(source IN LISTS sources)
+    cmake_path(ABSOLUTE_PATH source BASE_DIRECTORY ${folder})
+    list(APPEND kernel_sources ${source})
+  endforeach()
+endforeach()
+file(WRITE ${PROJECT_BINARY_DIR}/kernel-sources.txt "${kernel_sources}")
+get_target_property(kokkos_includes Kokkos::kokkoscore INTERFACE_INCLUDE_DIRECTORIES)
+list(GET kokkos_includes 0 kokkos_include)
+file(WRITE ${PROJECT_BINARY_DIR}/kokkos-include.txt "${kokkos_include}")

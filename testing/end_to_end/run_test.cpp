@@ -1,0 +1,156 @@
+#include <fmt/core.h>
+
+#include "sandbox.hpp"
+
+namespace strata {
+namespace {
+
+using testing::ContainsRegex;
+using testing::HasSubstr;
+using testing::SizeIs;
+
+constexpr const char* report_name =
+    R"(HPCG-Benchmark_3\.1_[0-9]{4}(-[0-9]{2}){2}_[0-9]{2}(-[0-9]{2}){2}\.txt)";
+constexpr const char* log_name = R"(hpcg[0-9]{8}T[0-9]{6}\.txt)";
+
+class Benchmark : public Sandbox {
+ public:
+  /// Runs to a valid result, and returns its JSON.
+  [[nodiscard]] nlohmann::json valid_run(int ranks, const std::string& options) const {
+    const Finished run = on_ranks(ranks, "xhpcg --json r.json " + options);
+    EXPECT_EQ(run.status, 0) << run.out << run.errors;
+    nlohmann::json result = json("r.json");
+    EXPECT_EQ(result["valid"], true);
+    return result;
+  }
+};
+
+class BenchmarkOnRanks : public Benchmark, public testing::WithParamInterface<int> {};
+
+TEST_P(BenchmarkOnRanks, LeavesWhatHarnessesRead) {
+  write("hpcg.dat", "title\r\ntitle\r\n16 24 32\r\n0.2\r\n");
+  const nlohmann::json result = valid_run(GetParam(), "");
+  EXPECT_EQ(result["equations"], GetParam() * 16 * 24 * 32);
+  EXPECT_EQ(result["format"], "sell");
+  EXPECT_EQ(result["ordering"], "multicolor");
+  EXPECT_EQ(result["submittable"], false);
+  EXPECT_GE(result["seconds"], 0.2);
+  EXPECT_THAT(result["reference_residuals"], SizeIs(50));
+
+  ASSERT_THAT(files(".*"), SizeIs(4));
+  const std::string report = read(files(report_name).at(0));
+  EXPECT_EQ(occurrences(report, "PASSED"), 4);
+  EXPECT_THAT(
+      report,
+      ContainsRegex(
+          "\nFinal Summary::HPCG result is VALID with a GFLOP/s rating of=[0-9]+\\.[0-9]+\n"));
+  EXPECT_THAT(report, HasSubstr("Final Summary::Results are valid but execution time (sec) is="));
+  EXPECT_THAT(report, testing::Not(ContainsRegex("=-?(nan|inf)")));
+  EXPECT_THAT(read(files(log_name).at(0)), HasSubstr(fmt::format("\nCall [{}] Scaled Residual [",
+                                                                 result["sets"].get<int>() - 1)));
+}
+
+INSTANTIATE_TEST_SUITE_P(, BenchmarkOnRanks, testing::ValuesIn(Sandbox::rank_counts({2, 3, 8})));
+
+TEST_F(Benchmark, DefaultSizeMeetsItsIterationsAndMemory) {
+  const Finished run = shell("xhpcg --rt 0 --threads 2 --json r.json");
+  ASSERT_EQ(run.status, 0) << run.errors;
+  const nlohmann::json result = json("r.json");
+  EXPECT_EQ(result["equations"], 104 * 104 * 104);
+  EXPECT_LE(result["iterations"], 54);
+  // CUDA's own libraries are larger than this problem.
+  if (result["kokkos"].get<std::string>().ends_with("Cuda")) return;
+  EXPECT_LT(run.peak_bytes, 715 * result["equations"].get<double>());
+}
+
+TEST_F(Benchmark, RepeatsBitForBit) {
+  for (const int ranks : rank_counts({2})) {
+    const std::string options =
+        fmt::format("--nx 16 --ny 16 --nz 96 --rt 0 --threads {}", 2 / ranks);
+    const nlohmann::json first = valid_run(ranks, options);
+    const nlohmann::json second = valid_run(ranks, options);
+    EXPECT_EQ(first["residual"], second["residual"]);
+    EXPECT_EQ(first["reference_residuals"], second["reference_residuals"]);
+  }
+}
+
+TEST_F(Benchmark, NaturalOrderNeedsTheReferencesIterations) {
+  const nlohmann::json result =
+      valid_run(1, "--nx 64 --ny 64 --nz 64 --rt 0 --ordering natural --format csr --rules strict");
+  EXPECT_EQ(result["iterations"], 50);
+  EXPECT_THAT(result["techniques"], testing::IsEmpty());
+}
+
+TEST_F(Benchmark, FlagsOverrideTheSetupWhichOverridesHpcgDat) {
+  write("hpcg.dat", "\n\n32 32 32\n500\n1 1 1\n");
+  write("setups/a.yaml", "command: run\nsize: 24\nrt: 0\nformat: csr\noutput-dir: results\n");
+  const nlohmann::json result = valid_run(1, "--setup setups/a.yaml --nx=16");
+  EXPECT_EQ(result["equations"], 16 * 16 * 16);
+  EXPECT_EQ(result["format"], "csr");
+  EXPECT_EQ(result["sets"], 1);
+  EXPECT_EQ(shell("ls setups/results | wc -l").out, "2\n");
+}
+
+TEST_F(Benchmark, RunsInOneSecondKeepTheirOwnReports) {
+  ASSERT_EQ(shell("for i in 1 2 3 4; do xhpcg 16 16 16 0 --threads 1 & done; wait").status, 0);
+  EXPECT_THAT(files(report_name), SizeIs(4));
+  EXPECT_THAT(files(log_name), SizeIs(4));
+}
+
+TEST_F(Benchmark, TooSlowAResultExitsOneAndKeepsItsReport) {
+  const Finished run = shell("xhpcg 16 16 16 0 --min-gflops 1e9");
+  EXPECT_EQ(run.status, 1);
+  EXPECT_THAT(run.errors, HasSubstr("below --min-gflops"));
+  EXPECT_THAT(files(report_name), SizeIs(1));
+}
+
+TEST_F(Benchmark, DryRunPlansAQuarterOfMemoryAndWritesNoReport) {
+  const Finished run = shell("xhpcg --size 25% --rt 1800 --dry-run");
+  EXPECT_EQ(run.status, 0) << run.errors;
+  EXPECT_THAT(run.out, HasSubstr("Fit for submission."));
+  EXPECT_THAT(files(".*"), testing::IsEmpty());
+}
+
+TEST_F(Benchmark, NeverSilentlyOutnumbersItsCores) {
+  const std::string pinned =
+      "taskset -c $(sed -nE 's/^Cpus_allowed_list:[^0-9]*([0-9]+).*/\\1/p' /proc/self/status)";
+  const Finished capped = shell("OMP_NUM_THREADS=4 " + pinned + " xhpcg --size 16 --dry-run");
+  EXPECT_THAT(capped.out, HasSubstr("with 1 thread(s)"));
+  EXPECT_THAT(capped.errors, HasSubstr("OMP_NUM_THREADS asks for 4 threads"));
+  const Finished forced = shell(pinned + " xhpcg --size 16 --threads 3 --dry-run");
+  EXPECT_THAT(forced.out, HasSubstr("with 3 thread(s)"));
+  EXPECT_THAT(forced.errors, HasSubstr("--threads asks for 3 threads"));
+}
+
+TEST_F(Benchmark, BadInputExitsTwoWithOneMessage) {
+  write("bad.yaml", "size: 32\nfromat: csr\n");
+  const std::vector<std::pair<std::string, std::string>> cases{
+      {"--nx=430", "424 or 432"},
+      {"--bogus", "unknown option '--bogus'"},
+      {"--npx=2 --npy=1 --npz=1", "does not fit"},
+      {"--format=coo", "choose from csr"},
+      {"--setup bad.yaml", "bad.yaml:2: unknown option 'fromat'"},
+      {"--setup missing.yaml", "cannot read 'missing.yaml'"},
+      {"--size 100%", "at its peak"},
+      {"--output-dir bad.yaml/below", "cannot create the folder"},
+      {"--json .", "cannot write"},
+      {"verify --rules strict", "not an option of 'xhpcg verify'"}};
+  for (const int ranks : rank_counts({3})) {
+    for (const auto& [options, cause] : cases) {
+      const Finished run = on_ranks(ranks, "xhpcg " + options);
+      EXPECT_EQ(run.status, 2) << options;
+      EXPECT_EQ(occurrences(run.errors, cause), 1) << run.errors;
+    }
+  }
+  EXPECT_THAT(files(".*"), SizeIs(1));
+}
+
+TEST_F(Benchmark, ShippedSetupsAreAccepted) {
+  const Finished run =
+      shell("for setup in '" SOURCE_DIR
+            "'/setups/*.yaml; do xhpcg --setup \"$setup\" --dry-run || exit; done");
+  EXPECT_EQ(run.status, 0) << run.errors;
+}
+
+}  // namespace
+}  // namespace strata

@@ -1,0 +1,58 @@
+#include "benchmark/footprint.hpp"
+#include "benchmark/process_grid.hpp"
+#include "benchmark/verification.hpp"
+#include "testing/unit/support.hpp"
+
+namespace strata {
+namespace {
+
+void expect_conformance(const Geometry& geometry, const Modules& modules) {
+  for (const Comparison& comparison : verify(world(), geometry, modules)) {
+    EXPECT_TRUE(comparison.passed()) << name_of(modules) << ", " << comparison.kernel << ": "
+                                     << comparison.hpcg_error << ", " << comparison.random_error;
+  }
+}
+
+TEST(RanksConformance, EveryFormatWithEveryOrdering) {
+  const Geometry geometry{.process_grid = default_process_grid(world().size()),
+                          .box = {24, 16, 16}};
+  for (const Modules& modules : all_module_pairs()) expect_conformance(geometry, modules);
+}
+
+TEST(RanksConformance, UnevenDepths) {
+  const Index across = world().size() > 2 && world().size() % 2 == 0 ? 2 : 1;
+  const Index layers = world().size() / across;
+  const Geometry geometry{.process_grid = {1, across, layers},
+                          .box = {16, 16, 24},
+                          .lower_layers = layers / 2,
+                          .lower_depth = 16};
+  expect_conformance(geometry, default_configuration(geometry).modules);
+}
+
+TEST(Conformance, BoxDeepEnoughForEachThreadsWavefront) {
+  const Geometry geometry{.box = {16, 16, 200}};
+  expect_conformance(geometry, default_configuration(geometry).modules);
+}
+
+TEST(Footprint, ForecastIsJustUnderTheRealSize) {
+  // Under, so that --size 25% is certain to fill a quarter.
+  for (const FormatModule& format : Formats::all()) {
+    Configuration configuration = default_configuration({.box = {64, 64, 64}});
+    configuration.modules.format = &format;
+    const Count before = allocated_bytes();
+    const Problem problem(world(), configuration);
+    const auto real = static_cast<double>(allocated_bytes() - before);
+    EXPECT_THAT(forecast_footprint(configuration.geometry.box, format).timed / real,
+                testing::AllOf(testing::Gt(0.95), testing::Le(1)))
+        << format.info.name;
+  }
+}
+
+TEST(Cg, StopsAtOnceOnASolvedSystem) {
+  Problem problem(world(), default_configuration({.box = {16, 16, 16}}));
+  const Vector zero = problem.matrix().space().zeros("zero");
+  EXPECT_THAT(problem.solve(zero, &problem.multigrid(), {.max_iterations = 5}), testing::IsEmpty());
+}
+
+}  // namespace
+}  // namespace strata

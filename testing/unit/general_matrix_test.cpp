@@ -1,0 +1,158 @@
+// The kernels see a general sparse matrix, so they must be right on ones unlike the stencil.
+#include <algorithm>
+#include <cmath>
+#include <map>
+#include <random>
+
+#include "benchmark/validation.hpp"
+#include "core/primitives.hpp"
+#include "testing/unit/support.hpp"
+
+namespace strata {
+namespace {
+
+using Values = std::vector<double>;
+using Rows = std::vector<std::vector<std::pair<Index, double>>>;
+
+struct Shape {
+  Index size;
+  /// How far from the diagonal entries fall, which decides the width that indices need.
+  Index band;
+  /// Of the middle row. The others have up to eight entries off the diagonal, or none.
+  Index longest;
+};
+
+/// Unsymmetric, with unsorted rows and a dominant diagonal.
+Rows random_rows(const Shape& shape, int seed) {
+  std::mt19937 random(seed);
+  Rows rows(shape.size);
+  for (Index i = 0; i < shape.size; ++i) {
+    const Index length = i == shape.size / 2 ? shape.longest : static_cast<Index>(random() % 9);
+    std::uniform_int_distribution<Index> column(std::max(0, i - shape.band),
+                                                std::min(shape.size - 1, i + shape.band));
+    std::map<Index, double> entries;
+    for (Index k = 0; k < length; ++k) {
+      entries[column(random)] = std::uniform_real_distribution(-1.0, 1.0)(random);
+    }
+    entries[i] = length + 1;
+    rows[i].assign(entries.begin(), entries.end());
+    std::ranges::shuffle(rows[i], random);
+  }
+  return rows;
+}
+
+Csr to_csr(const Rows& rows) {
+  std::vector<Count> offsets{0};
+  std::vector<Index> columns;
+  Values values;
+  for (const auto& row : rows) {
+    for (const auto& [column, value] : row) {
+      columns.push_back(column);
+      values.push_back(value);
+    }
+    offsets.push_back(std::ssize(columns));
+  }
+  return {.offsets = {"offsets", offsets},
+          .columns = {"columns", columns},
+          .values = {"values", values},
+          .halo = {}};
+}
+
+Values product(const Rows& rows, const Values& x) {
+  Values y(x.size());
+  for (std::size_t i = 0; i < rows.size(); ++i) {
+    for (const auto& [column, value] : rows[i]) y[i] += value * x[column];
+  }
+  return y;
+}
+
+void gauss_seidel(const Rows& rows, std::vector<Index> order, const Values& b, Values& x) {
+  for (int half = 0; half < 2; ++half, std::ranges::reverse(order)) {
+    for (const Index i : order) {
+      double sum = b[i];
+      double diagonal = 0;
+      for (const auto& [column, value] : rows[i]) {
+        diagonal += column == i ? value : 0;
+        sum -= column == i ? 0 : value * x[column];
+      }
+      x[i] = sum / diagonal;
+    }
+  }
+}
+
+void expect_right_kernels(const Rows& rows, const Modules& modules) {
+  const auto size = static_cast<Index>(rows.size());
+  std::vector<Index> coarse;
+  for (Index i = 0; i < size; i += 5) coarse.push_back(i);
+  Matrix matrix(world(), {.matrix = to_csr(rows), .coarse_rows = {"coarse", coarse}, .grid = {}},
+                modules);
+  const VectorSpace& space = matrix.space();
+  std::vector<Index> order = space.layout().original.to_host();
+  std::erase(order, no_row);
+  const auto expect_near = [&](const Vector& tuned, const Values& plain, const char* kernel) {
+    const Values values = space.original_on_host(tuned);
+    EXPECT_TRUE(std::ranges::equal(values, plain, [](double a, double b) {
+      return std::abs(a - b) < 1e-11;
+    })) << kernel;
+  };
+
+  const Values plain_b = random_values(size, 1, -1, 1);
+  const Vector b = space.reordered({"b", plain_b});
+  Vector x = space.zeros("x");
+  matrix.multiply(b, x);
+  expect_near(x, product(rows, plain_b), "product");
+
+  Smoother smoother(matrix, Techniques::allowed_by(Rules::standard));
+  Values plain_x(size);
+  gauss_seidel(rows, order, plain_b, plain_x);
+  smoother.smooth_from_zero(b, x);
+  expect_near(x, plain_x, "from zero");
+
+  const Values correction = random_values(std::ssize(coarse), 2, -1, 1);
+  for (std::size_t i = 0; i < coarse.size(); ++i) plain_x[coarse[i]] += correction[i];
+  add_indexed(std::ssize(coarse), {.data = x.data(), .at = matrix.coarse_positions().data()}, 1,
+              {Vector("correction", correction).data()});
+  gauss_seidel(rows, order, plain_b, plain_x);
+  smoother.smooth_after_correction(b, x, false);
+  expect_near(x, plain_x, "after a correction");
+
+  gauss_seidel(rows, order, plain_b, plain_x);
+  smoother.smooth(b, x);
+  expect_near(x, plain_x, "from any guess");
+}
+
+TEST(GeneralMatrix, EveryModuleIsRightOnRandomOnes) {
+  const std::vector<Shape> shapes{{.size = 1, .band = 0, .longest = 0},
+                                  {.size = 31, .band = 31, .longest = 99},
+                                  {.size = 33, .band = 2, .longest = 0},
+                                  {.size = 9000, .band = 20, .longest = 40},
+                                  {.size = 3000, .band = 3000, .longest = 2500},
+                                  {.size = 70000, .band = 70000, .longest = 300}};
+  for (int seed = 0; const Shape& shape : shapes) {
+    const Rows rows = random_rows(shape, ++seed);
+    for (const Modules& modules : all_module_pairs()) {
+      SCOPED_TRACE(fmt::format("{} on {} rows", name_of(modules), shape.size));
+      expect_right_kernels(rows, modules);
+    }
+  }
+}
+
+TEST(GeneralMatrix, OffsetsOnTheEdgeOfEachWidth) {
+  for (const Index offset : {127, 128, -128, -129, 32767, 32768, -32768, -32769}) {
+    // Row 0 sets the base, and row 1 lies `offset` from it.
+    constexpr Index middle = 32801;
+    Rows rows(std::size_t{2} * middle);
+    for (Index i = 0; i < std::ssize(rows); ++i) rows[i] = {{i, 2.0}};
+    rows[0].emplace_back(middle, 0.5);
+    rows[1].emplace_back(middle + 1 + offset, 0.25);
+    Matrix matrix(world(), {.matrix = to_csr(rows), .coarse_rows = {}, .grid = {}},
+                  {.format = &Formats::find("sell"), .ordering = &Orderings::find("natural")});
+    const Values x = random_values(std::ssize(rows), 3, 1, 2);
+    Vector y = matrix.space().zeros("y");
+    matrix.multiply(matrix.space().reordered({"x", x}), y);
+    EXPECT_DOUBLE_EQ(matrix.space().original_on_host(y)[1], product(rows, x)[1]) << offset;
+  }
+}
+
+}  // namespace
+}  // namespace strata
