@@ -1,6 +1,5 @@
 #include <fmt/format.h>
 
-#include <regex>
 #include <sstream>
 
 #include "app/sources.hpp"
@@ -27,11 +26,12 @@ Settings parse_hpcg_dat(const std::string& text) {
   const std::vector<std::vector<std::string_view>> expected{
       {"nx", "ny", "nz"}, {"rt"}, {"npx", "npy", "npz"}};
   Settings settings;
-  std::istringstream lines(std::regex_replace(text, std::regex("\r\n?"), "\n"));
+  std::istringstream lines(text);
+  const char line_end = text.find('\n') == std::string::npos ? '\r' : '\n';
   std::size_t filled = 0;
   int number = 0;
-  for (std::string line; filled < expected.size() && std::getline(lines, line);) {
-    const std::size_t start = line.find_first_not_of(" \t");
+  for (std::string line; filled < expected.size() && std::getline(lines, line, line_end);) {
+    const std::size_t start = line.find_first_not_of(" \t\r");
     if (++number <= title_lines || start == std::string::npos || line[start] == '#') continue;
     const std::vector<std::string> numbers = leading_numbers(line);
     // Only the process grid may be left out, so free text can follow the time.
