@@ -1,4 +1,4 @@
-# Every file here is a module that registers itself. Nothing refers to it, so it is linked as an
+# A module registers itself. Nothing refers to it, so it is linked as an
 # object: from an archive the linker would drop it.
 file(GLOB_RECURSE modules CONFIGURE_DEPENDS *.cpp)
 add_library(strata_modules OBJECT ${modules} ${STRATA_EXTRA_MODULES})

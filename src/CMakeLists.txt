@@ -15,14 +15,19 @@ target_link_libraries(strata_kernels PUBLIC strata_flags fmt::fmt PRIVATE Kokkos
 add_library(strata STATIC
   benchmark/driver.cpp
   benchmark/footprint.cpp
-  benchmark/plan.cpp
   benchmark/problem.cpp
   benchmark/process_grid.cpp
   benchmark/rating.cpp
   benchmark/reference_run.cpp
   benchmark/report.cpp
+  benchmark/sizing.cpp
+  benchmark/submission.cpp
+  benchmark/tuning.cpp
   benchmark/validation.cpp
   benchmark/verification.cpp
+  core/parameters.cpp
+  core/rules.cpp
+  core/techniques.cpp
   parallel/communicator.cpp
   parallel/cores.cpp
   parallel/halo.cpp

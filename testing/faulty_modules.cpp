@@ -7,30 +7,32 @@ namespace {
 
 /// Packs a real format after `change(column > row, value)` has rewritten the off-diagonal entries.
 template <class Change>
-std::unique_ptr<PackedParts> pack_changed(const SplitMatrix& matrix, const Change& change) {
-  const Csr& source = *matrix.source;
-  const std::vector<Count> offsets = source.offsets.to_host();
-  const std::vector<Index> columns = source.columns.to_host();
-  std::vector<double> values = source.values.to_host();
-  for (Index row = 0; row < source.rows(); ++row) {
-    for (Count k = offsets[row]; k < offsets[row + 1]; ++k) {
+std::unique_ptr<PackedParts<double>> pack_changed(const Packing<double>& packing,
+                                                  const Change& change) {
+  const Pattern& pattern = *packing.matrix.source;
+  const std::vector<Count> offsets = pattern.offsets.to_host();
+  const std::vector<Index> columns = pattern.columns.to_host();
+  std::vector<double> values = packing.values.to_host();
+  for (Index row = 0; row < pattern.rows(); ++row) {
+    for (Count k = offsets[row]; k < offsets[row + 1]; ++k)
       values[k] = change(columns[k] > row, values[k]);
-    }
   }
-  detail::copy_to_device(const_cast<double*>(source.values.data()), values.data(),
-                         source.values.bytes());
-  return Formats::find("csr").pack(matrix);
+  return Formats::choose("csr")->pack.real({.matrix = packing.matrix,
+                                            .values = {"changed", values},
+                                            .parameters = packing.parameters,
+                                            .hints = true});
 }
 
-std::unique_ptr<PackedParts> pack_minus_ones(const SplitMatrix& matrix) {
-  return pack_changed(matrix, [](bool /*right*/, double /*value*/) { return -1.0; });
+std::unique_ptr<PackedParts<double>> pack_minus_ones(const Packing<double>& packing) {
+  return pack_changed(packing, [](bool /*right*/, double /*value*/) { return -1.0; });
 }
 
-std::unique_ptr<PackedParts> pack_lopsided(const SplitMatrix& matrix) {
-  return pack_changed(matrix, [](bool right, double value) { return right ? 0.9 * value : value; });
+std::unique_ptr<PackedParts<double>> pack_lopsided(const Packing<double>& packing) {
+  return pack_changed(packing,
+                      [](bool right, double value) { return right ? 0.9 * value : value; });
 }
 
-Ordering all_at_once(const Graph& graph) {
+Ordering all_at_once(const Graph& graph, const Parameters& /*parameters*/) {
   const Index rows = graph.matrix.rows();
   return {.rows = counting(rows), .group_starts = {0, rows}};
 }
@@ -40,7 +42,7 @@ const Formats::Entry knows_values({
              .rules = Rules::research,
              .description = "Takes every entry for -1, which is right for HPCG alone"},
     .bytes_per_entry = 13,
-    .pack = pack_minus_ones,
+    .pack = {.real = pack_minus_ones, .complex = nullptr},
 });
 
 const Formats::Entry lopsided({
@@ -48,7 +50,7 @@ const Formats::Entry lopsided({
              .rules = Rules::strict,
              .description = "Shrinks the entries right of the diagonal"},
     .bytes_per_entry = 13,
-    .pack = pack_lopsided,
+    .pack = {.real = pack_lopsided, .complex = nullptr},
 });
 
 const Orderings::Entry racing({

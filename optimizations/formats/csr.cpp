@@ -4,45 +4,49 @@
 namespace strata {
 namespace {
 
+template <class Scalar>
 struct CsrRows {
   const Count* starts;
   const Index* columns;
-  const double* values;
+  const Scalar* values;
 
   template <int W>
-  KOKKOS_FORCEINLINE_FUNCTION Pack<W> product(Lanes<W> /*lanes*/, Index first,
-                                              const double* x) const {
-    return Pack<W>::generate([&](int lane) {
-      const Count begin = starts[first + lane];
+  KOKKOS_FORCEINLINE_FUNCTION Pack<W, Scalar> product(Lanes<W> lanes, Index first,
+                                                      const Scalar* x) const {
+    using One = Pack<1, Scalar>;
+    const auto term = [&](Count k) { return One::load(values + k) * One::load(x + columns[k]); };
+    return Pack<W, Scalar>::template join<1>([&](int lane) {
+      Count k = starts[first + lane];
       const Count end = starts[first + lane + 1];
-      prefetch_stream<128>(values + begin);
-      prefetch_stream<64>(columns + begin);
+      lanes.template look_ahead<16 * sizeof(Scalar)>(values + k);
+      lanes.template look_ahead<16 * sizeof(Index)>(columns + k);
       // Two sums halve the chain of dependent additions.
-      double even = 0;
-      double odd = 0;
-      Count k = begin;
+      One even;
+      One odd;
       for (; k + 1 < end; k += 2) {
-        even += values[k] * x[columns[k]];
-        odd += values[k + 1] * x[columns[k + 1]];
+        even = even + term(k);
+        odd = odd + term(k + 1);
       }
-      return (k < end ? even + values[k] * x[columns[k]] : even) + odd;
+      return (k < end ? even + term(k) : even) + odd;
     });
   }
 };
 
+template <class Scalar>
 class CompressedRows {
  public:
-  explicit CompressedRows(const PartReader& part) : starts_("csr starts", part.rows() + 1) {
+  CompressedRows(const PartReader<Scalar>& part, const Parameters& /*parameters*/)
+      : starts_("csr starts", part.rows() + 1) {
     fill(part);
   }
 
-  [[nodiscard]] CsrRows rows() const {
+  [[nodiscard]] CsrRows<Scalar> rows() const {
     return {.starts = starts_.data(), .columns = columns_.data(), .values = values_.data()};
   }
   [[nodiscard]] Count bytes() const { return starts_.bytes() + columns_.bytes() + values_.bytes(); }
 
   // Public and outside the constructor, as nvcc requires of a function with kernels.
-  void fill(const PartReader& part) {
+  void fill(const PartReader<Scalar>& part) {
     Count* const start = starts_.data();
     for_each_row(
         "csr lengths", part.schedule(),
@@ -51,11 +55,11 @@ class CompressedRows {
     columns_ = {"csr columns", entries};
     values_ = {"csr values", entries};
     Index* const columns = columns_.data();
-    double* const values = values_.data();
+    Scalar* const values = values_.data();
     for_each_row(
         "csr entries", part.schedule(), KOKKOS_LAMBDA(Index row) {
           Count k = start[row];
-          part.for_each_entry(row, [&](Index column, double value) {
+          part.for_each_entry(row, [&](Index column, const Scalar& value) {
             columns[k] = column;
             values[k++] = value;
           });
@@ -65,7 +69,7 @@ class CompressedRows {
  private:
   Array<Count> starts_;
   Array<Index> columns_;
-  Vector values_;
+  Array<Scalar> values_;
 };
 
 const Formats::Entry entry({

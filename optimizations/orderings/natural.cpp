@@ -4,7 +4,7 @@
 namespace strata {
 namespace {
 
-Ordering natural(const Graph& graph) {
+Ordering natural(const Graph& graph, const Parameters& /*parameters*/) {
   const Index rows = graph.matrix.rows();
   return {.rows = counting(rows), .group_starts = {0, rows}, .independent = false};
 }

@@ -80,6 +80,16 @@ void write_file(const fs::path& path, const std::string& text) {
   finish(std::move(file), path, text);
 }
 
+fs::path write_new_setup(const fs::path& stem, const std::string& text) {
+  for (int number = 1;; ++number) {
+    const fs::path path = stem.string() + (number == 1 ? "" : fmt::format("-{}", number)) + ".yaml";
+    File file = create_new(path);
+    if (!file) continue;
+    finish(std::move(file), path, text);
+    return path.lexically_normal();
+  }
+}
+
 fs::path write_report_and_log(const fs::path& folder, const std::string& report,
                               const std::string& log) {
   for (std::time_t second = std::time(nullptr);; ++second) {

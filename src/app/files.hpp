@@ -15,6 +15,9 @@ void require_writable_file(const std::filesystem::path& path);
 
 void write_file(const std::filesystem::path& path, const std::string& text);
 
+/// Writes `stem`.yaml, or `stem`-2.yaml and so on if that exists, and returns its path.
+std::filesystem::path write_new_setup(const std::filesystem::path& stem, const std::string& text);
+
 /// Writes the report and the log under HPCG's names for this second, or for the next second in
 /// which both are free. Returns the report's path.
 std::filesystem::path write_report_and_log(const std::filesystem::path& folder,

@@ -1,6 +1,7 @@
 #include "app/geometry_options.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 
@@ -38,23 +39,24 @@ Index cube_side(const Settings& settings, const std::function<Index(double)>& si
   const double percent =
       size.ends_with('%') ? parse_number(size.substr(0, size.size() - 1)).value_or(0) : 0;
   if (percent <= 0 || percent > 100) {
-    settings.refuse("size", "it must be a side such as 104, or a share of memory such as 30%");
+    settings.refuse("size",
+                    "it must be a side such as 104, a share of memory such as 30%, or auto");
   }
   return side_for_share(percent / 100);
 }
 
-Triple choose_box(const Settings& settings, const Triple& default_box,
-                  const std::function<Index(double)>& side_for_share) {
+Triple choose_box(const Settings& settings, const BoxSources& sources) {
   Triple box{};
   std::ranges::transform(side_names, box.begin(),
                          [&](std::string_view name) { return checked_side(settings, name); });
   Index largest = std::ranges::max(box);
   if (settings.find("size") != nullptr) {
     if (largest > 0) settings.refuse("size", "nx, ny or nz is given too; keep one or the other");
-    largest = cube_side(settings, side_for_share);
+    if (settings.text("size") == "auto") return sources.best_official_box();
+    largest = cube_side(settings, sources.side_for_share_of_memory);
   }
   std::ranges::replace(box, 0, largest);
-  return largest > 0 ? box : default_box;
+  return largest > 0 ? box : sources.fallback;
 }
 
 Triple choose_process_grid(const Settings& settings, int ranks) {
@@ -110,10 +112,9 @@ void choose_depths(const Settings& settings, Geometry& geometry) {
 
 }  // namespace
 
-Geometry choose_geometry(const Settings& settings, int ranks, const Triple& default_box,
-                         const std::function<Index(double share)>& side_for_share) {
+Geometry choose_geometry(const Settings& settings, int ranks, const BoxSources& sources) {
   Geometry geometry{.process_grid = choose_process_grid(settings, ranks),
-                    .box = choose_box(settings, default_box, side_for_share)};
+                    .box = choose_box(settings, sources)};
   choose_depths(settings, geometry);
   for (const int rank : {0, ranks - 1}) {
     const Triple box = geometry.box_of(rank);

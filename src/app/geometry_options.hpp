@@ -7,8 +7,14 @@
 
 namespace strata {
 
-/// The geometry that the settings ask for. `side_for_share` turns a share of memory into a side.
-Geometry choose_geometry(const Settings& settings, int ranks, const Triple& default_box,
-                         const std::function<Index(double share)>& side_for_share);
+/// The boxes that depend on the machine.
+struct BoxSources {
+  Triple fallback;
+  std::function<Index(double share)> side_for_share_of_memory;
+  std::function<Triple()> best_official_box;
+};
+
+/// The geometry that the settings ask for.
+Geometry choose_geometry(const Settings& settings, int ranks, const BoxSources& sources);
 
 }  // namespace strata

@@ -1,6 +1,7 @@
 #include "app/job.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <sys/utsname.h>
 
 #include <nlohmann/json.hpp>
@@ -8,8 +9,9 @@
 #include "app/build_info.hpp"
 #include "app/console.hpp"
 #include "app/files.hpp"
-#include "app/geometry_options.hpp"
 #include "benchmark/footprint.hpp"
+#include "benchmark/sizing.hpp"
+#include "benchmark/submission.hpp"
 
 namespace strata {
 namespace {
@@ -37,9 +39,25 @@ Job::Job(const Communicator& world, const Settings& settings, const Triple& defa
       settings_(&settings),
       placement_(world, requested_threads(settings)),
       memory_bytes_(total_memory(world, placement_)),
-      geometry_(choose_geometry(settings, world.size(), default_box, [&](double share) {
-        return side_filling(share * memory_bytes_ / world.size(), format);
-      })) {}
+      geometry_(choose_geometry(settings, world.size(), box_sources(default_box, format))) {}
+
+BoxSources Job::box_sources(const Triple& default_box, const FormatModule& format) {
+  const double per_rank = memory_bytes_ / world_.size();
+  const auto best_box = [this, per_rank, &format] {
+    // Every rank must come to the same box.
+    const Processor processor{
+        .cache_bytes = world_.min(device::is_gpu() ? 0 : placement_.cache_per_core()),
+        .threads = static_cast<int>(world_.max(device::task_count()))};
+    const std::vector<ShapeCost> ranked =
+        rank_shapes(least_memory_share * per_rank, format, processor);
+    sizing_ = explain(ranked, processor);
+    return ranked.front().box;
+  };
+  return {.fallback = default_box,
+          .side_for_share_of_memory =
+              [per_rank, &format](double share) { return side_filling(share * per_rank, format); },
+          .best_official_box = best_box};
+}
 
 void Job::announce() const {
   for (const std::string& warning : placement_.warnings()) complain(world_, "warning: " + warning);
@@ -51,6 +69,7 @@ void Job::announce() const {
                                   : fmt::format(" (depth {} in the first {} layer(s))",
                                                 geometry_.lower_depth, geometry_.lower_layers),
       geometry_.equations());
+  for (const std::string& line : sizing_) say(world_, "              {}", line);
 }
 
 Json Job::provenance() const {

@@ -3,8 +3,7 @@
 
 #include <nlohmann/json_fwd.hpp>
 
-#include "app/options.hpp"
-#include "benchmark/geometry.hpp"
+#include "app/geometry_options.hpp"
 #include "parallel/placement.hpp"
 #include "sparse/format.hpp"
 
@@ -30,10 +29,14 @@ class Job {
   [[nodiscard]] Json provenance() const;
 
  private:
+  BoxSources box_sources(const Triple& default_box, const FormatModule& format);
+
   Communicator world_;
   const Settings* settings_;
   Placement placement_;
   double memory_bytes_;
+  /// Why --size auto chose its box.
+  std::vector<std::string> sizing_;
   Geometry geometry_;
 };
 

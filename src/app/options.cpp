@@ -2,8 +2,7 @@
 
 #include <algorithm>
 #include <array>
-#include <charconv>
-#include <cmath>
+
 #include <numeric>
 #include <set>
 #include <vector>
@@ -21,7 +20,7 @@ constexpr std::array options{
     Option{"nx", whole, "N", both, "box", "Points per rank along x: a multiple of 8, at least 16. A side that is left out takes the largest given"},
     Option{"ny", whole, "N", both, "box", "Points per rank along y"},
     Option{"nz", whole, "N", both, "box", "Points per rank along z"},
-    Option{"size", text, "N|P%", both, "box", "A cube of side N, or the smallest cube whose timed arrays fill P percent of memory"},
+    Option{"size", text, "N|P%|auto", both, "box", "A cube of side N; the smallest cube whose timed arrays fill P% of memory; or the best shape that fills 25%"},
     Option{"npx", whole, "N", both, "grid", "Ranks along x. Axes that are left out or 0 share the remaining ranks"},
     Option{"npy", whole, "N", both, "grid", "Ranks along y"},
     Option{"npz", whole, "N", both, "grid", "Ranks along z"},
@@ -29,9 +28,10 @@ constexpr std::array options{
     Option{"zl", whole, "N", both, "", "The depth of the lower layers"},
     Option{"zu", whole, "N", both, "", "The depth of the upper layers"},
     Option{"rt", number, "SECONDS", both, "", "How long the timed sets go on: 60 by default, 1800 for an official run, 0 for one set"},
-    Option{"format", text, "NAME", both, "", "The storage format, from 'xhpcg list'. verify takes 'all', its default"},
-    Option{"ordering", text, "NAME", both, "", "The order of the smoother's rows, from 'xhpcg list'. verify takes 'all', its default"},
+    Option{"format", text, "NAME", both, "", "The storage format, as NAME or NAME:KEY=VALUE,... from 'xhpcg list'. run takes 'auto', and verify 'all'"},
+    Option{"ordering", text, "NAME", both, "", "The order of the smoother's rows, as NAME or NAME:KEY=VALUE,... from 'xhpcg list'. run takes 'auto', and verify 'all'"},
     Option{"rules", text, "CLASS", "run", "", "strict, standard (the default) or research"},
+    Option{"techniques", list, "A,B|none", "run", "", "Exactly these techniques, and not all that the rules allow"},
     Option{"threads", whole, "N", both, "", "Threads per rank; by default OMP_NUM_THREADS, or one for each of the rank's cores"},
     Option{"min-gflops", number, "X", "run", "", "Exit with status 1 if the rating is below X"},
     Option{"dry-run", flag, "", "run", "", "Print the plan and its memory, and stop"},
@@ -55,27 +55,12 @@ std::size_t edit_distance(std::string_view a, std::string_view b) {
   return row.back();
 }
 
-template <class Number>
-std::optional<Number> parse(std::string_view digits) {
-  Number value{};
-  const char* const first = std::to_address(digits.begin());
-  const char* const end = std::to_address(digits.end());
-  const auto [stop, error] = std::from_chars(first, end, value);
-  if (error != std::errc() || stop != end || !std::isfinite(value) || value < 0) {
-    return std::nullopt;
-  }
-  return value;
-}
-
 std::string_view set_of(std::string_view name) {
   const std::string_view set = find_option(name, "", "").set;
   return set.empty() ? name : set;
 }
 
 }  // namespace
-
-std::optional<double> parse_number(std::string_view text) { return parse<double>(text); }
-std::optional<Index> parse_whole(std::string_view text) { return parse<Index>(text); }
 
 bool Option::applies_to(std::string_view command) const {
   return commands.find(command) != std::string_view::npos;

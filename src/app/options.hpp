@@ -8,12 +8,12 @@
 #include <string>
 #include <string_view>
 
-#include "core/types.hpp"
+#include "core/parameters.hpp"
 
 namespace strata {
 
 struct Option {
-  enum class Kind : std::uint8_t { whole, number, text, path, flag };
+  enum class Kind : std::uint8_t { whole, number, text, list, path, flag };
 
   std::string_view name;
   Kind kind;
@@ -66,9 +66,5 @@ class Settings {
  private:
   std::map<std::string_view, Value> values_;
 };
-
-/// The whole text as a finite number that is not negative.
-std::optional<double> parse_number(std::string_view text);
-std::optional<Index> parse_whole(std::string_view text);
 
 }  // namespace strata

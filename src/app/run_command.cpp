@@ -21,17 +21,41 @@ Rules choose_rules(const Settings& settings) {
   return static_cast<Rules>(name - rule_names.begin());
 }
 
+template <class Module>
+std::vector<Choice<Module>> candidates_for(const Settings& settings, Rules rules) {
+  const std::string text = settings.text(Module::kind);
+  if (text == "auto") return Registry<Module>::allowed_by(rules);
+  return {Registry<Module>::choose(text, rules)};
+}
+
+template <class Module>
+std::string planned(const std::vector<Choice<Module>>& candidates) {
+  return candidates.size() > 1 ? "auto" : candidates.front().text();
+}
+
+/// A setup that repeats the run with the modules that its trials chose.
+std::string tuned_setup(const Settings& settings, const Plan& plan, const Modules& modules) {
+  const Geometry& geometry = plan.geometry;
+  std::string text = fmt::format(
+      "# Chosen by trials on {} rank(s) of {} thread(s).\ncommand: run\nformat: {}\nordering: "
+      "{}\nrules: {}\ntechniques: {}\nnx: {}\nny: {}\nnz: {}\n",
+      plan.ranks, plan.threads, modules.format.text(), modules.ordering.text(), name_of(plan.rules),
+      plan.techniques.listed(), geometry.box[0], geometry.box[1], geometry.box[2]);
+  for (const char* name : {"npx", "npy", "npz", "pz", "zl", "zu", "threads"}) {
+    if (settings.find(name) != nullptr) text += fmt::format("{}: {}\n", name, settings.text(name));
+  }
+  return text;
+}
+
 struct Forecast {
   double timed_bytes = 0;
   double peak_bytes = 0;
 };
 
 void announce(const Communicator& world, const Plan& plan, const Forecast& forecast) {
-  const Configuration& configuration = plan.configuration;
-  say(world, "  modules     {} format, {} ordering", configuration.modules.format->info.name,
-      configuration.modules.ordering->info.name);
-  say(world, "  rules       {}; techniques: {}", name_of(plan.rules),
-      configuration.techniques.listed());
+  say(world, "  modules     {} format, {} ordering", planned(plan.candidates.formats),
+      planned(plan.candidates.orderings));
+  say(world, "  rules       {}; techniques: {}", name_of(plan.rules), plan.techniques.listed());
   say(world,
       "  memory      {:.3g} GB in the timed loop ({:.1f}% of {:.0f} GB), {:.3g} GB at the peak",
       forecast.timed_bytes / 1e9, 100 * forecast.timed_bytes / plan.memory_bytes,
@@ -72,9 +96,9 @@ void summarize(const Communicator& world, const Plan& plan, const Measurements& 
 Json plan_json(const Job& job, const Plan& plan, const Forecast& forecast) {
   Json json = job.provenance();
   json.update(Json{{"rules", name_of(plan.rules)},
-                   {"format", plan.configuration.modules.format->info.name},
-                   {"ordering", plan.configuration.modules.ordering->info.name},
-                   {"techniques", plan.configuration.techniques.names()},
+                   {"format", planned(plan.candidates.formats)},
+                   {"ordering", planned(plan.candidates.orderings)},
+                   {"techniques", plan.techniques.names()},
                    {"requested_seconds", plan.seconds},
                    {"forecast_bytes", forecast.timed_bytes},
                    {"forecast_peak_bytes", forecast.peak_bytes}});
@@ -91,7 +115,9 @@ Json results_json(const Plan& plan, const Measurements& measured) {
                                          {"bytes", kernel.cost.bytes},
                                          {"gbs", kernel.gbs()}};
   }
-  return {{"valid", measured.valid()},
+  return {{"format", measured.modules.format.text()},
+          {"ordering", measured.modules.ordering.text()},
+          {"valid", measured.valid()},
           {"submittable", reasons.empty()},
           {"reasons", reasons},
           {"gflops", rating.gflops},
@@ -114,21 +140,30 @@ Json results_json(const Plan& plan, const Measurements& measured) {
 
 int run_command(const Communicator& world, const Settings& settings) {
   const Rules rules = choose_rules(settings);
-  const Modules modules{.format = &Formats::choose(settings.text("format"), rules),
-                        .ordering = &Orderings::choose(settings.text("ordering"), rules)};
-  const Job job(world, settings, default_box, *modules.format);
-  const Plan plan{.configuration = {.geometry = job.geometry(),
-                                    .modules = modules,
-                                    .techniques = Techniques::allowed_by(rules)},
+  const Techniques techniques = settings.find("techniques") != nullptr
+                                    ? Techniques::named(settings.text("techniques"), rules)
+                                    : Techniques::allowed_by(rules);
+  Candidates candidates{.formats = candidates_for<FormatModule>(settings, rules),
+                        .orderings = candidates_for<OrderingModule>(settings, rules)};
+  const Job job(world, settings, default_box, *candidates.formats.front());
+
+  const Triple box = job.geometry().box_of(world.rank());
+  const Footprint footprint = forecast_footprint(box, *candidates.formats.front());
+  require_room(world, job.placement(), footprint);
+  const auto too_large = [&](const Choice<FormatModule>& format) {
+    return !lack_of_room(world, job.placement(), forecast_footprint(box, *format)).empty();
+  };
+  candidates.formats.erase(
+      std::remove_if(candidates.formats.begin() + 1, candidates.formats.end(), too_large),
+      candidates.formats.end());
+  const Plan plan{.geometry = job.geometry(),
+                  .candidates = candidates,
+                  .techniques = techniques,
                   .rules = rules,
                   .seconds = settings.number("rt").value_or(default_seconds),
                   .ranks = world.size(),
                   .threads = job.placement().threads(),
                   .memory_bytes = job.memory_bytes()};
-
-  const Footprint footprint =
-      forecast_footprint(job.geometry().box_of(world.rank()), *modules.format);
-  require_room(world, job.placement(), footprint);
   require_json_writable(world, settings);
   const std::filesystem::path folder = std::filesystem::path(".") / settings.text("output-dir");
   if (!settings.flag("dry-run")) world.on_root([&] { require_writable_folder(folder); });
@@ -145,13 +180,17 @@ int run_command(const Communicator& world, const Settings& settings) {
   }
 
   const Measurements measured =
-      run_benchmark(world, plan.configuration, plan.seconds,
-                    [&](const std::string& line) { say(world, "{}", line); });
+      run_benchmark(world, plan, [&](const std::string& line) { say(world, "{}", line); });
   summarize(world, plan, measured);
   world.on_root([&] {
     const auto report =
         write_report_and_log(folder, official_report(plan, measured), official_log(plan, measured));
     say(world, "Report: {}", report.string());
+    if (!plan.candidates.leave_a_choice()) return;
+    const auto setup =
+        write_new_setup(folder / "tuned", tuned_setup(settings, plan, measured.modules));
+    say(world, "Chose {} with {}. To run without the trials' cost: --setup {}",
+        measured.modules.format.text(), measured.modules.ordering.text(), setup.string());
   });
   json.update(results_json(plan, measured));
   write_json(world, settings, json);

@@ -31,6 +31,17 @@ YAML::Node load(const std::string& text, const std::filesystem::path& path) {
 
 std::string text_of(const Option& option, const YAML::Node& value,
                     const std::filesystem::path& path) {
+  if (value.IsSequence()) {
+    std::string items;
+    for (const YAML::Node& item : value) {
+      // Aliases could otherwise make a small file's list as long as they like.
+      if (!item.IsScalar() || items.size() > 1000)
+        throw InputError("{}{} needs a short list of names", place(path, value.Mark()),
+                         option.name);
+      items.append(items.empty() ? "" : ",").append(item.Scalar());
+    }
+    return items.empty() ? "none" : items;
+  }
   bool truth = false;
   if (option.kind == Option::Kind::flag && YAML::convert<bool>::decode(value, truth)) {
     return truth ? "true" : "false";
@@ -56,7 +67,10 @@ Settings parse_setup(const std::string& text, const std::filesystem::path& path)
     if (!seen.insert(key).second) throw InputError("{}'{}' is given twice; keep one", where, key);
     const Option* const option = key == "command" ? nullptr : &find_option(key, where, "");
     if (key == "setup") throw InputError("{}a setup cannot name another setup", where);
-    if (!entry.second.IsScalar()) throw InputError("{}{} needs a single value", where, key);
+    const bool list =
+        option != nullptr && option->kind == Option::Kind::list && entry.second.IsSequence();
+    if (!entry.second.IsScalar() && !list)
+      throw InputError("{}{} needs a single value", where, key);
     if (option == nullptr) {
       settings.command = find_command(entry.second.Scalar(), where).name;
     } else {

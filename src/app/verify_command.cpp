@@ -13,19 +13,17 @@ namespace {
 constexpr Triple default_box{40, 24, 16};
 
 template <class Module>
-std::vector<const Module*> selected(const Settings& settings) {
-  const std::string name = settings.text(Module::kind);
-  if (!name.empty() && name != "all") return {&Registry<Module>::find(name)};
-  std::vector<const Module*> modules;
-  for (const Module& module : Registry<Module>::all()) modules.push_back(&module);
-  return modules;
+std::vector<Choice<Module>> selected(const Settings& settings) {
+  const std::string text = settings.text(Module::kind);
+  if (text.empty() || text == "all") return Registry<Module>::allowed_by(Rules::research);
+  return {Registry<Module>::choose(text)};
 }
 
 /// Prints a row for each kernel and adds it to `rows`.
 void verify_pair(const Communicator& world, const Geometry& geometry, const Modules& modules,
                  Json& rows) {
-  const std::string_view format = modules.format->info.name;
-  const std::string_view ordering = modules.ordering->info.name;
+  const std::string_view format = modules.format.text();
+  const std::string_view ordering = modules.ordering.text();
   try {
     for (const Comparison& comparison : verify(world, geometry, modules)) {
       say(world, "{:<9} {:<12} {:<26}{:>12.1e}{:>15.1e}{:>11.0e}  {}", format, ordering,
@@ -51,7 +49,8 @@ void verify_pair(const Communicator& world, const Geometry& geometry, const Modu
 int verify_command(const Communicator& world, const Settings& settings) {
   const auto formats = selected<FormatModule>(settings);
   const auto orderings = selected<OrderingModule>(settings);
-  const FormatModule& largest = *std::ranges::max(formats, {}, &FormatModule::bytes_per_entry);
+  const FormatModule& largest = **std::ranges::max_element(
+      formats, {}, [](const auto& format) { return format->bytes_per_entry; });
   const Job job(world, settings, default_box, largest);
   // Here the reference lives beside the modules, and so does a copy of the graph.
   Footprint footprint = forecast_footprint(job.geometry().box_of(world.rank()), largest);
@@ -63,8 +62,8 @@ int verify_command(const Communicator& world, const Settings& settings) {
   say(world, "\n{:<9} {:<12} {:<26}{:>12}{:>15}{:>11}", "format", "ordering", "kernel",
       "HPCG values", "random values", "tolerance");
   Json rows = Json::array();
-  for (const FormatModule* format : formats) {
-    for (const OrderingModule* ordering : orderings) {
+  for (const auto& format : formats) {
+    for (const auto& ordering : orderings) {
       verify_pair(world, job.geometry(), {.format = format, .ordering = ordering}, rows);
     }
   }

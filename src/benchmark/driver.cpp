@@ -42,10 +42,13 @@ ReferenceResult reference_phase(const Communicator& world, const Geometry& geome
   return result;
 }
 
-Calibration calibrate(Problem& problem, double reference_residual) {
+StoppingRule rule_to_match(const ReferenceResult& reference) {
   // Without the slack, rounding alone could cost the reference's own order a 51st iteration.
-  const StoppingRule rule{.max_iterations = 10 * reference_iterations,
-                          .tolerance = reference_residual * (1 + 1e-6)};
+  return {.max_iterations = 10 * reference_iterations,
+          .tolerance = reference.residuals.back() * (1 + 1e-6)};
+}
+
+Calibration calibrate(Problem& problem, const StoppingRule& rule) {
   const Stopwatch stopwatch;
   const std::vector<double> history = problem.solve(rule);
   const int iterations = std::max(static_cast<int>(history.size()), reference_iterations);
@@ -97,22 +100,32 @@ double Measurements::bytes() const {
   return total;
 }
 
-Measurements run_benchmark(const Communicator& world, const Configuration& configuration,
-                           double seconds, const Progress& progress) {
+Measurements run_benchmark(const Communicator& world, const Plan& plan, const Progress& progress) {
+  Configuration configuration{
+      .geometry = plan.geometry, .modules = plan.candidates.first(), .techniques = plan.techniques};
   Measurements result;
   // First, so that its data is gone before ours is made.
-  result.reference = reference_phase(world, configuration.geometry, progress);
+  result.reference = reference_phase(world, plan.geometry, progress);
+  const StoppingRule target = rule_to_match(result.reference);
   // On the run's peak footprint, so that memory which is not really there fails now and a virtual
   // machine's host has backed it. The pages go back to the system: set-up still pays for its own.
-  const Footprint footprint = forecast_footprint(configuration.geometry.box_of(world.rank()),
-                                                 *configuration.modules.format);
+  const Footprint footprint =
+      forecast_footprint(plan.geometry.box_of(world.rank()), *configuration.modules.format);
   result.stream_gbs = measure_triad(world, static_cast<Count>(footprint.device_peak));
+
+  if (plan.candidates.leave_a_choice()) {
+    progress("Trials, charged as optimisation");
+    const Stopwatch stopwatch;
+    configuration.modules = tune(world, configuration, plan.candidates, target, progress);
+    result.optimization_seconds = world.max(stopwatch.seconds());
+  }
+  result.modules = configuration.modules;
 
   progress("Set-up and optimisation");
   Problem problem(world, configuration);
   result.levels = problem.sizes();
   result.setup_seconds = problem.setup_seconds();
-  result.optimization_seconds = problem.optimization_seconds();
+  result.optimization_seconds += problem.optimization_seconds();
   progress(
       fmt::format("  {:.3f} s and {:.3f} s", result.setup_seconds, result.optimization_seconds));
 
@@ -123,13 +136,12 @@ Measurements run_benchmark(const Communicator& world, const Configuration& confi
                        verdict(result.symmetry.passed())));
 
   progress("Calibration");
-  const Calibration& calibration = result.calibration =
-      calibrate(problem, result.reference.residuals.back());
+  const Calibration& calibration = result.calibration = calibrate(problem, target);
   progress(fmt::format("  {} iterations {} the reference's residual", calibration.iterations,
                        calibration.reached_target ? "reach" : "FAILED to reach"));
 
   // A void run is not worth the rest of an allocation.
-  const double wanted = result.valid() ? seconds : 0;
+  const double wanted = result.valid() ? plan.seconds : 0;
   progress(fmt::format("Timed sets: about {:.0f} of {:.3g} s each",
                        std::floor(wanted / calibration.seconds) + 1, calibration.seconds));
   result.sets = run_sets(world, problem, calibration.iterations, wanted, progress);

@@ -1,13 +1,26 @@
 #pragma once
 
-#include <functional>
-#include <string>
+#include <vector>
 
 #include "benchmark/problem.hpp"
 #include "benchmark/reference_run.hpp"
+#include "benchmark/tuning.hpp"
 #include "benchmark/validation.hpp"
 
 namespace strata {
+
+/// What a run was asked to do, and on what.
+struct Plan {
+  Geometry geometry;
+  Candidates candidates;
+  Techniques techniques;
+  Rules rules = Rules::standard;
+  double seconds = 0;
+  int ranks = 1;
+  int threads = 1;
+  /// Where the arrays live, over all ranks.
+  double memory_bytes = 0;
+};
 
 /// How many iterations the optimised CG needs to match the reference.
 struct Calibration {
@@ -36,9 +49,12 @@ struct TimedSets {
 
 /// What a run of the benchmark measured.
 struct Measurements {
+  /// The candidates that ran.
+  Modules modules;
   ReferenceResult reference;
   std::vector<LevelSize> levels;
   double setup_seconds = 0;
+  /// Including the trials of other candidates.
   double optimization_seconds = 0;
   SpectralTest spectral;
   SymmetryTest symmetry;
@@ -55,12 +71,8 @@ struct Measurements {
   [[nodiscard]] double bytes() const;
 };
 
-/// Hears a line of text for each step.
-using Progress = std::function<void(const std::string&)>;
-
-/// Runs the six phases. The timed sets go on until `seconds` have passed, and there is at least
-/// one.
-Measurements run_benchmark(const Communicator& world, const Configuration& configuration,
-                           double seconds, const Progress& progress);
+/// Runs the six phases. The timed sets go on until the plan's seconds have passed, and there is at
+/// least one.
+Measurements run_benchmark(const Communicator& world, const Plan& plan, const Progress& progress);
 
 }  // namespace strata

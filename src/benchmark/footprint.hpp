@@ -24,7 +24,10 @@ double total_memory(const Communicator& world, const Placement& placement);
 /// The side of the smallest cube whose timed arrays hold at least `bytes`.
 Index side_filling(double bytes, const FormatModule& format);
 
-/// Throws on every rank if the footprints do not fit on some node.
+/// Collective. Why the footprints do not fit on some node, or nothing.
+std::string lack_of_room(const Communicator& world, const Placement& placement,
+                         const Footprint& footprint);
+/// Throws that on every rank.
 void require_room(const Communicator& world, const Placement& placement,
                   const Footprint& footprint);
 

@@ -21,8 +21,8 @@ Problem::Problem(const Communicator& world, const Configuration& configuration,
     if (inspect) inspect(depth, rows, grid);
 
     auto packed = std::make_unique<Matrix>(
-        world, Graph{.matrix = rows, .coarse_rows = coarse_rows, .grid = grid},
-        configuration.modules);
+        world, Graph{.matrix = rows, .coarse_rows = coarse_rows, .grid = grid}, rows.values,
+        configuration.modules, configuration.techniques);
     const Count nonzeros = rows.values.size();
     rows = {};
     coarse_rows = {};

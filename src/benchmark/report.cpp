@@ -58,7 +58,7 @@ class Report {
   void banner(std::string_view title) { section(fmt::format("########## {} ##########", title)); }
 
   void dimensions() {
-    const Geometry& geometry = plan_.configuration.geometry;
+    const Geometry& geometry = plan_.geometry;
     const auto [nx, ny, nz] = geometry.global_sides();
     const auto [npx, npy, npz] = geometry.process_grid;
     section("Machine Summary")
@@ -193,12 +193,11 @@ class Report {
   }
 
   void own_keys() {
-    const Configuration& configuration = plan_.configuration;
     Section strata = section("Strata HPCG");
     strata.add("Rules", name_of(plan_.rules))
-        .add("Format", configuration.modules.format->info.name)
-        .add("Ordering", configuration.modules.ordering->info.name)
-        .add("Techniques", configuration.techniques.listed());
+        .add("Format", measured_.modules.format.text())
+        .add("Ordering", measured_.modules.ordering.text())
+        .add("Techniques", plan_.techniques.listed());
     Section traffic = strata.under("Counted traffic");
     for (const Rating::Kernel& kernel : rating_.kernels) {
       traffic.add(fmt::format("{} (GB)", kernel.name), kernel.cost.bytes / 1e9)

@@ -3,7 +3,7 @@
 
 #include <string>
 
-#include "benchmark/plan.hpp"
+#include "benchmark/submission.hpp"
 
 namespace strata {
 

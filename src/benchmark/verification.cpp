@@ -231,12 +231,11 @@ std::vector<Comparison> verify(const Communicator& world, const Geometry& geomet
   for (const Check& check : checks) {
     comparisons.push_back({.kernel = check.kernel, .tolerance = check.tolerance});
   }
-  for (const Rules rules : {Rules::strict, Rules::standard}) {
+  for (const Techniques& techniques : {Techniques(), Techniques::allowed_by(Rules::standard),
+                                       Techniques::allowed_by(Rules::research)}) {
     for (const bool random : {false, true}) {
-      Twins twins(
-          world,
-          {.geometry = geometry, .modules = modules, .techniques = Techniques::allowed_by(rules)},
-          random);
+      Twins twins(world, {.geometry = geometry, .modules = modules, .techniques = techniques},
+                  random);
       for (std::size_t i = 0; i < checks.size(); ++i) {
         double& worst = random ? comparisons[i].random_error : comparisons[i].hpcg_error;
         worst = std::max(worst, (twins.*checks.at(i).error)());

@@ -6,6 +6,7 @@
 #include <stdexcept>
 
 #include "core/backend.hpp"
+#include "core/device.hpp"
 
 namespace strata {
 namespace {
@@ -51,6 +52,17 @@ void copy(void* to, const void* from, std::size_t bytes) {
 }  // namespace
 
 Count allocated_bytes() { return live_bytes(); }
+
+void require_free_memory(std::string_view what, double bytes) {
+  // Asking takes longer than packing a small matrix.
+  constexpr double always_fits = 1e7;
+  if (bytes < always_fits) return;
+  const double free = device::memory().free_bytes;
+  if (bytes <= free) return;
+  throw std::runtime_error(fmt::format(
+      "{} needs {:.1f} GB with its padding, and {:.1f} GB are free; choose another format", what,
+      bytes / 1e9, free / 1e9));
+}
 
 detail::Allocation detail::allocate(const std::string& label, std::size_t bytes, Memory memory) {
   if (bytes == 0) return {};

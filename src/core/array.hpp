@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <memory>
 #include <string>
+#include <string_view>
 #include <type_traits>
 #include <utility>
 #include <vector>
@@ -35,6 +36,10 @@ void copy_to_host(void* to, const void* from, std::size_t bytes);
 
 /// What all live arrays on this rank hold together.
 Count allocated_bytes();
+
+/// Throws, naming `what`, unless arrays of this many more bytes would fit. A system that
+/// overcommits would grant them, and kill the process once they were written.
+void require_free_memory(std::string_view what, double bytes);
 
 /// An uninitialised, labelled Kokkos allocation. Unlike a View it needs no Kokkos header, has one
 /// owner, and asks for huge pages. Kernels capture `data()`.

@@ -12,6 +12,14 @@
 #define STRATA_KEEP_LOOP
 #endif
 
+/// Marks a kernel's rare path. On a CPU it is a call, so that it does not crowd the registers of
+/// the common one.
+#ifdef KOKKOS_ENABLE_CUDA
+#define STRATA_RARE_FUNCTION KOKKOS_FORCEINLINE_FUNCTION
+#else
+#define STRATA_RARE_FUNCTION [[gnu::noinline]]
+#endif
+
 namespace strata {
 
 using Execution = Kokkos::DefaultExecutionSpace;
@@ -47,7 +55,12 @@ inline constexpr int item_rows = on_gpu ? 1 : block_rows;
 template <class T>
 KOKKOS_FORCEINLINE_FUNCTION T load_once(const T* address) {
 #ifdef __CUDA_ARCH__
-  return __ldcs(address);
+  if constexpr (std::is_same_v<T, Complex>) {
+    const double2 pair = __ldcs(reinterpret_cast<const double2*>(address));
+    return {pair.x, pair.y};
+  } else {
+    return __ldcs(address);
+  }
 #else
   return *address;
 #endif
@@ -64,11 +77,11 @@ KOKKOS_FORCEINLINE_FUNCTION void prefetch([[maybe_unused]] const void* address) 
 #endif
 }
 
-/// The same for what a stream will reach `Ahead` bytes after `address`. A core that relies on its
-/// hardware prefetcher alone keeps too few cache lines in flight.
-template <int Bytes, int Ahead = 3072>
-KOKKOS_FORCEINLINE_FUNCTION void prefetch_stream(const void* address) {
-  prefetch<Bytes>(static_cast<const char*>(address) + Ahead);
+/// Keeps a GPU's compiler from moving earlier loads behind later ones that must wait for an index.
+KOKKOS_FORCEINLINE_FUNCTION void keep_load_order() {
+#ifdef __CUDA_ARCH__
+  __syncwarp(__activemask());
+#endif
 }
 
 /// Writes the sum of `value` over the work items of the block that holds `row`. All of them call

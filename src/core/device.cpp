@@ -6,6 +6,7 @@
 #include <stdexcept>
 
 #include "core/backend.hpp"
+#include "core/recording.hpp"
 
 namespace strata::device {
 namespace {
@@ -111,3 +112,28 @@ std::string backend() {
 }
 
 }  // namespace strata::device
+
+void strata::Recording::play(const std::function<void()>& launch) {
+#ifdef KOKKOS_ENABLE_CUDA
+  using device::check;
+  const cudaStream_t stream = Execution().cuda_stream();
+  // What runs only once is not worth recording.
+  if (played_ && !graph_) {
+    cudaGraph_t graph = nullptr;
+    cudaGraphExec_t runnable = nullptr;
+    check(cudaStreamBeginCapture(stream, cudaStreamCaptureModeRelaxed), "cannot record a graph");
+    launch();
+    check(cudaStreamEndCapture(stream, &graph), "cannot record a graph");
+    check(cudaGraphInstantiate(&runnable, graph), "cannot prepare a graph");
+    cudaGraphDestroy(graph);
+    graph_.reset(runnable, cudaGraphExecDestroy);
+  }
+  if (graph_) {
+    check(cudaGraphLaunch(static_cast<cudaGraphExec_t>(graph_.get()), stream),
+          "cannot launch a graph");
+    return;
+  }
+#endif
+  played_ = true;
+  launch();
+}

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "core/error.hpp"
+#include "core/parameters.hpp"
 #include "core/rules.hpp"
 
 namespace strata {
@@ -16,6 +17,29 @@ struct ModuleInfo {
   std::string_view description;
   /// Among the modules that a run's rules allow, the highest preference is the default.
   int preference = 0;
+  std::span<const Parameter> parameters{};  // NOLINT(readability-redundant-member-init): optional
+};
+
+/// A module with values for its parameters.
+template <class Module>
+class Choice {
+ public:
+  Choice() = default;
+  explicit Choice(const Module& chosen, std::string_view given = "")
+      : module_(&chosen),
+        parameters_(chosen.info.name, chosen.info.parameters, given),
+        text_(std::string(chosen.info.name).append(given.empty() ? "" : ":").append(given)) {}
+
+  const Module* operator->() const { return module_; }
+  const Module& operator*() const { return *module_; }
+  [[nodiscard]] const Parameters& parameters() const { return parameters_; }
+  /// As a user would write it.
+  [[nodiscard]] const std::string& text() const { return text_; }
+
+ private:
+  const Module* module_ = nullptr;
+  Parameters parameters_;
+  std::string text_;
 };
 
 /// The modules of one kind. `Module` has a static `kind` and a ModuleInfo named `info`.
@@ -25,6 +49,36 @@ class Registry {
   /// Sorted by name, so that nothing depends on the order in which files were linked.
   static const std::vector<Module>& all() { return modules(); }
 
+  /// Those that the rules allow, the default first.
+  static std::vector<Choice<Module>> allowed_by(Rules rules) {
+    std::vector<Choice<Module>> allowed;
+    for (const Module& candidate : all()) {
+      if (candidate.info.rules <= rules) allowed.emplace_back(candidate);
+    }
+    std::ranges::sort(allowed, {}, [](const Choice<Module>& choice) {
+      return std::pair(-choice->info.preference, choice->info.name);
+    });
+    return allowed;
+  }
+
+  /// Reads "name" or "name:parameters". An empty text gives the default under these rules.
+  static Choice<Module> choose(std::string_view text, Rules rules = Rules::research) {
+    if (text.empty()) return allowed_by(rules).front();
+    const std::string_view name = text.substr(0, text.find(':'));
+    const Module& chosen = find(name);
+    require_allowed(Module::kind, name, chosen.info.rules, rules);
+    return Choice<Module>(chosen, text.substr(std::min(name.size() + 1, text.size())));
+  }
+
+  /// A module's file holds one static object of this type.
+  struct Entry {
+    explicit Entry(const Module& added) noexcept {
+      const auto name = [](const Module& other) { return other.info.name; };
+      modules().insert(std::ranges::upper_bound(modules(), added.info.name, {}, name), added);
+    }
+  };
+
+ private:
   static const Module& find(std::string_view name) {
     const auto named = [name](const Module& candidate) { return candidate.info.name == name; };
     const auto matches = std::ranges::count_if(all(), named);
@@ -39,28 +93,6 @@ class Registry {
     throw InputError("there is no {} '{}'; choose from {}", Module::kind, name, known);
   }
 
-  /// The module called `name`, or for an empty name the default under these rules.
-  static const Module& choose(std::string_view name, Rules rules) {
-    const auto merit = [rules](const Module& candidate) {
-      return std::pair(candidate.info.rules <= rules, candidate.info.preference);
-    };
-    const Module& chosen = name.empty() ? *std::ranges::max_element(all(), {}, merit) : find(name);
-    if (chosen.info.rules > rules) {
-      throw InputError("the {0} '{1}' is outside the {2} rules; add --rules {3}", Module::kind,
-                       chosen.info.name, name_of(rules), name_of(chosen.info.rules));
-    }
-    return chosen;
-  }
-
-  /// A module's file holds one static object of this type.
-  struct Entry {
-    explicit Entry(const Module& added) noexcept {
-      const auto name = [](const Module& other) { return other.info.name; };
-      modules().insert(std::ranges::upper_bound(modules(), added.info.name, {}, name), added);
-    }
-  };
-
- private:
   static std::vector<Module>& modules() {
     static std::vector<Module> instance;
     return instance;

@@ -12,6 +12,12 @@ using Count = std::int64_t;
 /// Sizes or coordinates along x, y and z.
 using Triple = std::array<Index, 3>;
 
+/// Plain data that host and device can both copy. Arithmetic on it goes through Pack.
+struct alignas(16) Complex {
+  double real;
+  double imaginary;
+};
+
 /// Kernels take rows in blocks of this many: one warp on a GPU, a few SIMD registers on a CPU.
 inline constexpr Index block_rows = 32;
 /// Stands where an index array has nothing to point to.

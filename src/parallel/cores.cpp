@@ -81,6 +81,17 @@ std::vector<Processors> Topology::cores_in(const Processors& processors) const {
   return cores;
 }
 
+double Topology::cache_per_core(const Processors& processors) const {
+  double bytes = 0;
+  for (const hwloc_obj* above = hwloc_get_pu_obj_by_os_index(topology_.get(), *processors.begin());
+       above != nullptr; above = above->parent) {
+    if (hwloc_obj_type_is_dcache(above->type) == 0) continue;
+    bytes += static_cast<double>(above->attr->cache.size) /
+             static_cast<double>(cores_in(processors_of(above->cpuset)).size());
+  }
+  return bytes;
+}
+
 bool Topology::bind_thread(const Processors& processors) const {
   return hwloc_set_cpubind(topology_.get(), bitmap_of(processors).get(), HWLOC_CPUBIND_THREAD) == 0;
 }

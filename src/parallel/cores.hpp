@@ -30,6 +30,8 @@ class Topology {
   [[nodiscard]] Processors own_processors() const;
   /// The processors grouped by core, neighbours first.
   [[nodiscard]] std::vector<Processors> cores_in(const Processors& processors) const;
+  /// The first of these processors' caches, each divided by the cores that share it.
+  [[nodiscard]] double cache_per_core(const Processors& processors) const;
   /// Binds the calling thread, and returns whether the system allowed it.
   [[nodiscard]] bool bind_thread(const Processors& processors) const;
 

@@ -67,6 +67,8 @@ Placement::Placement(const Communicator& world, std::optional<int> threads) {
   const Processors own = united(cores);
   const auto room = static_cast<int>(own.size());
 
+  cache_per_core_ = topology.cache_per_core(own);
+
   const bool from_environment = !threads && is_set("OMP_NUM_THREADS");
   const int wanted =
       from_environment ? omp_get_max_threads() : threads.value_or(static_cast<int>(cores.size()));

@@ -20,6 +20,7 @@ class Placement {
   [[nodiscard]] int threads() const { return threads_; }
   /// The ranks that share the memory in which this rank's arrays live.
   [[nodiscard]] int ranks_sharing_device() const { return ranks_sharing_device_; }
+  [[nodiscard]] double cache_per_core() const { return cache_per_core_; }
   /// Where this rank's threads run, in words.
   [[nodiscard]] const std::string& binding() const { return binding_; }
   /// What the user should know about cores, from the lowest rank that has something to say.
@@ -28,6 +29,7 @@ class Placement {
  private:
   int threads_ = 1;
   int ranks_sharing_device_ = 1;
+  double cache_per_core_ = 0;
   std::string binding_;
   std::vector<std::string> warnings_;
   std::optional<device::Session> session_;

@@ -7,7 +7,7 @@ namespace strata {
 ConjugateGradient::ConjugateGradient(Matrix& matrix, const Techniques& techniques)
     : matrix_(&matrix),
       space_(&matrix.space()),
-      fused_(techniques.fused_vectors),
+      techniques_(techniques),
       r_(space_->zeros("r")),
       z_(space_->zeros("z")),
       p_(space_->zeros("p")),
@@ -27,13 +27,14 @@ std::vector<double> ConjugateGradient::solve(const Vector& b, Vector& x,
   double alpha = 0;
   while (std::ssize(history) < rule.max_iterations) {
     const double previous_rz = std::exchange(rz, precondition(preconditioner));
+    const double beta = history.empty() ? 0 : rz / previous_rz;
     // x takes each step an iteration late, in the pass that reads p anyway.
     if (history.empty()) {
       combine(p_, z, 0, z);
     } else {
-      step_and_turn(x, alpha, rz / previous_rz, z);
+      step_and_turn(x, alpha, beta, z);
     }
-    alpha = rz / multiply_direction();
+    alpha = rz / multiply_direction(preconditioner, beta);
     history.push_back(std::sqrt(update_residual(alpha)) / initial_norm);
     if (history.back() <= rule.tolerance || std::isnan(history.back())) break;
   }
@@ -49,7 +50,7 @@ double ConjugateGradient::precondition(Preconditioner* preconditioner) {
 
 /// x += alpha p; p = z + beta p
 void ConjugateGradient::step_and_turn(Vector& x, double alpha, double beta, const Vector& z) {
-  if (fused_) {
+  if (techniques_.fused_vectors) {
     metered(costs_.update, [&] { space_->step_and_turn(x, alpha, p_, z, beta); });
   } else {
     combine(x, x, alpha, p_);
@@ -58,17 +59,21 @@ void ConjugateGradient::step_and_turn(Vector& x, double alpha, double beta, cons
 }
 
 /// Ap = A p; returns p·Ap.
-double ConjugateGradient::multiply_direction() {
-  return dot(p_, ap_, metered(costs_.product, [&]() -> std::optional<LocalSum> {
-               if (fused_) return matrix_->multiply_and_dot(p_, ap_);
-               matrix_->multiply(p_, ap_);
-               return std::nullopt;
-             }));
+double ConjugateGradient::multiply_direction(const Preconditioner* preconditioner, double beta) {
+  const bool recur = techniques_.product_recurrence && preconditioner != nullptr;
+  const Vector* const upper = recur ? preconditioner->upper_product() : nullptr;
+  const auto multiply = [&]() -> std::optional<LocalSum> {
+    if (upper != nullptr) return matrix_->extend_product(*upper, z_, beta, ap_, p_);
+    if (techniques_.fused_vectors) return matrix_->multiply_and_dot(p_, ap_);
+    matrix_->multiply(p_, ap_);
+    return std::nullopt;
+  };
+  return dot(p_, ap_, metered(costs_.product, multiply));
 }
 
 /// r -= alpha Ap; returns r·r.
 double ConjugateGradient::update_residual(double alpha) {
-  if (fused_) {
+  if (techniques_.fused_vectors) {
     return dot(r_, r_,
                metered(costs_.dot, [&] { return space_->add_and_square(r_, -alpha, ap_); }));
   }

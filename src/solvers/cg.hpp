@@ -3,7 +3,7 @@
 #include <vector>
 
 #include "core/meter.hpp"
-#include "core/rules.hpp"
+#include "core/techniques.hpp"
 #include "solvers/preconditioner.hpp"
 #include "sparse/matrix.hpp"
 
@@ -42,14 +42,14 @@ class ConjugateGradient {
   // Each of these is one step of the recurrence, fused or plain, and charged to its kind.
   double precondition(Preconditioner* preconditioner);
   void step_and_turn(Vector& x, double alpha, double beta, const Vector& z);
-  double multiply_direction();
+  double multiply_direction(const Preconditioner* preconditioner, double beta);
   double update_residual(double alpha);
   void combine(Vector& w, const Vector& x, double beta, const Vector& y);
   double dot(const Vector& x, const Vector& y, std::optional<LocalSum> known = std::nullopt);
 
   Matrix* matrix_;
   const VectorSpace* space_;
-  bool fused_;
+  Techniques techniques_;
   Vector r_;
   Vector z_;
   Vector p_;

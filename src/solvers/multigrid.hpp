@@ -19,6 +19,10 @@ class Multigrid final : public Preconditioner {
   [[nodiscard]] Matrix& matrix(std::size_t depth = 0) { return *levels_.at(depth).matrix; }
 
   std::optional<LocalSum> apply(const Vector& r, Vector& z) override { return cycle(0, r, z); }
+  [[nodiscard]] const Vector* upper_product() const override {
+    return techniques_.kept_sums && levels_.size() > 1 ? &levels_.front().smoother.upper_product()
+                                                       : nullptr;
+  }
 
  private:
   struct Level {

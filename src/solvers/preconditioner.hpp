@@ -15,6 +15,10 @@ class Preconditioner {
 
   /// z = M⁻¹ r, for a z that is finite. Returns r·z if that came for free.
   virtual std::optional<LocalSum> apply(const Vector& r, Vector& z) = 0;
+
+  /// The product of the last z with the matrix's diagonal and what lies right of it on this rank,
+  /// if that came for free too.
+  [[nodiscard]] virtual const Vector* upper_product() const { return nullptr; }
 };
 
 }  // namespace strata

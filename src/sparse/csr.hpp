@@ -5,16 +5,19 @@
 
 namespace strata {
 
-/// One rank's rows of a square matrix, in device memory. Columns below `rows()` are this rank's
-/// own; column `rows() + g` is ghost g of the halo plan. A row holds a column at most once,
-/// in any order.
-struct Csr {
+/// Where one rank's rows of a square matrix have entries, in device memory. Columns below `rows()`
+/// are this rank's own; column `rows() + g` is ghost g of the halo plan. A row holds a column at
+/// most once, in any order.
+struct Pattern {
   Array<Count> offsets;
   Array<Index> columns;
-  Vector values;
   HaloPlan halo;
 
   [[nodiscard]] Index rows() const { return static_cast<Index>(offsets.size() - 1); }
+};
+
+struct Csr : Pattern {
+  Vector values;
 };
 
 }  // namespace strata

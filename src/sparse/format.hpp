@@ -19,6 +19,27 @@ struct Multiply {
   const double* x;
   double* y;
   double* block_sums;
+  bool operator==(const Multiply&) const = default;
+};
+
+/// y = (L + D + U + C) x in complex numbers.
+struct MultiplyComplex {
+  static constexpr const char* label = "multiply complex";
+  const Complex* diagonal;
+  const Complex* x;
+  Complex* y;
+};
+
+/// Given upper = (D + U + C) z: y = L z + upper + beta y.  Also p·y for each block.
+struct ExtendProduct {
+  static constexpr const char* label = "extend product";
+  const double* upper;
+  const double* z;
+  double beta;
+  double* y;
+  const double* p;
+  double* block_sums;
+  bool operator==(const ExtendProduct&) const = default;
 };
 
 /// r = b - (L + D + U + C) x
@@ -28,13 +49,16 @@ struct Residual {
   const double* b;
   const double* x;
   double* r;
+  bool operator==(const Residual&) const = default;
 };
 
 /// y = G ghosts, for the boundary rows.
+template <class Scalar>
 struct GhostProduct {
   static constexpr const char* label = "ghost product";
-  const double* ghosts;
-  double* y;
+  const Scalar* ghosts;
+  Scalar* y;
+  bool operator==(const GhostProduct&) const = default;
 };
 
 /// x = D⁻¹(b - (L + U + C) x), the plain Gauss-Seidel step in either direction.
@@ -43,6 +67,7 @@ struct Relax {
   const double* inverse_diagonal;
   const double* b;
   double* x;
+  bool operator==(const Relax&) const = default;
 };
 
 /// x = D⁻¹(b - L x)
@@ -51,6 +76,7 @@ struct ForwardFromZero {
   const double* inverse_diagonal;
   const double* b;
   double* x;
+  bool operator==(const ForwardFromZero&) const = default;
 };
 
 /// After ForwardFromZero: x -= D⁻¹(U + C) x. With `kept`, also kept = U x.
@@ -59,6 +85,7 @@ struct BackwardFromZero {
   const double* inverse_diagonal;
   double* x;
   double* kept;
+  bool operator==(const BackwardFromZero&) const = default;
 };
 
 /// Given kept = U x: x = D⁻¹(b - L x - kept - C x), and then kept = b - L x.
@@ -68,6 +95,7 @@ struct ForwardWithKept {
   const double* b;
   double* x;
   double* kept;
+  bool operator==(const ForwardWithKept&) const = default;
 };
 
 /// After ForwardWithKept: x = D⁻¹(kept - (U + C) x). With `block_sums`, also b·x for each block.
@@ -78,14 +106,20 @@ struct BackwardWithKept {
   double* x;
   const double* b;
   double* block_sums;
+  bool operator==(const BackwardWithKept&) const = default;
 };
 
-using Any = std::variant<Multiply, Residual, GhostProduct, Relax, ForwardFromZero, BackwardFromZero,
-                         ForwardWithKept, BackwardWithKept>;
+using Real = std::variant<Multiply, ExtendProduct, Residual, GhostProduct<double>, Relax,
+                          ForwardFromZero, BackwardFromZero, ForwardWithKept, BackwardWithKept>;
+
+template <class Scalar>
+using Any = std::conditional_t<std::is_same_v<Scalar, double>, Real,
+                               std::variant<MultiplyComplex, GhostProduct<Complex>>>;
 
 }  // namespace kernel
 
 /// The parts of a matrix in some format. row_kernels.hpp derives this from a format's row product.
+template <class Scalar>
 class PackedParts {
  public:
   PackedParts() = default;
@@ -93,17 +127,37 @@ class PackedParts {
   PackedParts& operator=(const PackedParts&) = delete;
   virtual ~PackedParts() = default;
 
-  virtual void run(const Schedule& schedule, const kernel::Any& kernel) const = 0;
+  virtual void run(const Schedule& schedule, const kernel::Any<Scalar>& kernel) const = 0;
   /// What one pass over the part reads.
   [[nodiscard]] virtual Count bytes(Part part) const = 0;
 };
 
+/// All that a format is built from.
+template <class Scalar>
+struct Packing {
+  const SplitMatrix& matrix;
+  const Array<Scalar>& values;
+  const Parameters& parameters;
+  /// Whether kernels tell the hardware what they stream.
+  bool hints;
+};
+
+struct Packers {
+  std::unique_ptr<PackedParts<double>> (*real)(const Packing<double>&);
+  std::unique_ptr<PackedParts<Complex>> (*complex)(const Packing<Complex>&);
+};
+
+/// A format that declares this parameter gets its rows sorted by length before it sees them.
+constexpr Parameter sorting_window(std::string_view fallback) {
+  return {"window", fallback, "N|all", "Rows of a group that are sorted by length together"};
+}
+
 struct FormatModule {
   static constexpr std::string_view kind = "format";
   ModuleInfo info;
-  /// For forecasts of memory, with indices and padding, on a matrix with rows of like length.
+  /// For forecasts of memory: with indices and padding, on a large grid under its default ordering.
   double bytes_per_entry;
-  std::unique_ptr<PackedParts> (*pack)(const SplitMatrix&);
+  Packers pack;
 };
 
 using Formats = Registry<FormatModule>;

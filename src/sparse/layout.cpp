@@ -45,6 +45,26 @@ bool all_placed(const Layout& layout) {
   return missing == 0;
 }
 
+bool divides(const std::vector<Index>& starts, Count total) {
+  return !starts.empty() && starts.front() == 0 && starts.back() == total &&
+         std::ranges::is_sorted(starts);
+}
+
+/// Groups are interleaved in the original order, and so are stages of chains.
+std::vector<Index> neighborly_order(const Layout& layout) {
+  if (layout.stage_starts.empty()) {
+    // A GPU wants neighbours in flight together; a CPU's prefetchers want long runs.
+    const Count tile = on_gpu ? 8 : 128;
+    const Count groups = std::max<Count>(1, std::ssize(layout.group_starts) - 1);
+    return interleaved(layout.group_starts, divide_up<Count>(layout.blocks(), tile * groups));
+  }
+  std::vector<Index> starts;
+  starts.reserve(layout.stage_starts.size());
+  for (const Index chain : layout.stage_starts)
+    starts.push_back(layout.group_starts[layout.chain_starts[chain]]);
+  return interleaved(starts, device::task_count());
+}
+
 struct Span {
   Index first;
   Index last;
@@ -92,12 +112,19 @@ std::vector<Index> slabs_of_blocks(const Layout& layout, Index reach) {
 
 Layout lay_out(const Ordering& ordering, Index rows) {
   const std::vector<Index>& starts = ordering.group_starts;
-  if (ordering.rows.size() != rows || starts.empty() || starts.front() != 0 ||
-      starts.back() != rows || !std::ranges::is_sorted(starts)) {
+  const bool chained = !ordering.chain_starts.empty() || !ordering.stage_starts.empty();
+  if (ordering.rows.size() != rows || !divides(starts, rows)) {
     throw std::logic_error("the ordering's groups do not cover the matrix's rows");
+  }
+  if (chained &&
+      (!ordering.independent || !divides(ordering.chain_starts, std::ssize(starts) - 1) ||
+       !divides(ordering.stage_starts, std::ssize(ordering.chain_starts) - 1))) {
+    throw std::logic_error("the ordering's stages and chains do not cover independent groups");
   }
   Layout layout;
   layout.independent = ordering.independent;
+  layout.chain_starts = ordering.chain_starts;
+  layout.stage_starts = ordering.stage_starts;
   layout.group_starts = {0};
   for (std::size_t group = 0; group + 1 < starts.size(); ++group) {
     layout.group_starts.push_back(layout.group_starts.back() +
@@ -109,19 +136,26 @@ Layout lay_out(const Ordering& ordering, Index rows) {
   place_rows(ordering, layout);
   if (!all_placed(layout)) throw std::logic_error("the ordering leaves out a row");
 
-  const std::vector<Index> near = interleaved(layout.group_starts);
+  const std::vector<Index> near = neighborly_order(layout);
   layout.near_rows = in_order(near);
   // On a CPU every kernel keeps to the same threads, for the sake of their caches and NUMA nodes.
   layout.all_rows = on_gpu ? in_order(layout.blocks()) : in_order(near);
   return layout;
 }
 
-Schedule plan_sweep(const Layout& layout, Direction direction, Index reach) {
+Schedule plan_sweep(const Layout& layout, Direction direction, std::optional<Index> reach) {
+  const int tasks = device::task_count();
   // A GPU needs a whole group to keep busy.
-  if (!on_gpu && layout.independent) {
-    const std::vector<Index> slabs = slabs_of_blocks(layout, reach);
-    if (!slabs.empty()) {
-      return wavefront(layout.group_starts, direction, slabs, device::task_count());
+  if (!on_gpu && !layout.stage_starts.empty()) {
+    return chain_by_chain(layout.group_starts, layout.chain_starts, layout.stage_starts, direction,
+                          tasks);
+  }
+  if (!on_gpu && layout.independent && reach) {
+    const std::vector<Index> slabs = slabs_of_blocks(layout, *reach);
+    // With fewer slabs the wedges between the tasks would be most of the work.
+    const Count enough = 2 * (std::ssize(layout.group_starts) - 1) * tasks;
+    if (!slabs.empty() && std::ranges::max(slabs) >= enough) {
+      return wavefront(layout.group_starts, direction, slabs, tasks);
     }
   }
   return group_by_group(layout.group_starts, direction, layout.independent);

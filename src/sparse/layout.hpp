@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <vector>
 
 #include "sparse/ordering.hpp"
@@ -15,6 +16,9 @@ struct Layout {
   /// Where each group starts, in blocks, and the end of the last.
   std::vector<Index> group_starts;
   bool independent = true;
+  /// As in the ordering.
+  std::vector<Index> chain_starts;
+  std::vector<Index> stage_starts;
   /// By original row.
   Array<Index> position;
   /// By position; `no_row` for padding.
@@ -31,9 +35,9 @@ struct Layout {
 /// Throws unless the ordering holds each of `rows` rows once.
 Layout lay_out(const Ordering& ordering, Index rows);
 
-/// The fastest schedule for a sweep, given that no entry is further than `reach` from the diagonal
+/// Runs as a wavefront where that pays, if given the furthest that an entry lies from the diagonal
 /// in the original order.
-Schedule plan_sweep(const Layout& layout, Direction direction, Index reach);
+Schedule plan_sweep(const Layout& layout, Direction direction, std::optional<Index> reach);
 
 /// The blocks that hold at least one of these positions.
 Schedule blocks_holding(const Layout& layout, const Array<Index>& positions);

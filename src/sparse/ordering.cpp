@@ -44,4 +44,19 @@ Ordering order_by_group(const Array<Index>& group_of_row, Index groups) {
   return {.rows = std::move(sorted_rows), .group_starts = starts.to_host()};
 }
 
+void sort_by_length(Ordering& ordering, const Pattern& matrix, Index window) {
+  if (window == 1 || !ordering.independent) return;
+  const std::vector<Count> offsets = matrix.offsets.to_host();
+  std::vector<Index> rows = ordering.rows.to_host();
+  for (std::size_t group = 0; group + 1 < ordering.group_starts.size(); ++group) {
+    const Count end = ordering.group_starts[group + 1];
+    for (Count first = ordering.group_starts[group]; first < end; first += window) {
+      std::ranges::sort(
+          rows.begin() + first, rows.begin() + std::min(end, first + window), {},
+          [&](Index row) { return std::pair(offsets.at(row) - offsets.at(row + 1), row); });
+    }
+  }
+  ordering.rows = {"sorted rows", rows};
+}
+
 }  // namespace strata

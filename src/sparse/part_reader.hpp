@@ -5,26 +5,70 @@
 
 namespace strata {
 
+/// Tells by a column's key whether an entry in the row at `position` belongs to a part.
+class KeyFilter {
+ public:
+  KOKKOS_FORCEINLINE_FUNCTION KeyFilter(Part part, Index position, Index own_columns) {
+    const auto own = 2 * static_cast<std::uint32_t>(position);
+    const auto ghosts = 2 * static_cast<std::uint32_t>(own_columns);
+    if (part == Part::lower) {
+      span_ = own;
+    } else if (part == Part::ghost) {
+      first_ = ghosts;
+      span_ = ~ghosts;
+    } else {
+      first_ = own + (part == Part::upper ? 2 : 3);
+      span_ = ghosts - own - 2;
+      parity_ = 1;
+    }
+  }
+
+  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION bool passes(std::uint32_t key) const {
+    const std::uint32_t distance = key - first_;
+    return (distance | (0 - (distance & parity_))) < span_;
+  }
+
+ private:
+  std::uint32_t first_ = 0;
+  std::uint32_t span_ = 0;
+  /// 1 if only every other key passes: an odd distance then counts as endless.
+  std::uint32_t parity_ = 0;
+};
+
 /// What a format is built from: the rows of one part, readable inside kernels. There are always
 /// whole blocks of rows; any may be empty, and columns come in no particular order.
+template <class Scalar>
 class PartReader {
  public:
-  PartReader(const SplitMatrix& matrix, Part part)
+  PartReader(const SplitMatrix& matrix, const Array<Scalar>& values, Part part)
       : offsets_(matrix.source->offsets.data()),
         columns_(matrix.source->columns.data()),
-        values_(matrix.source->values.data()),
+        values_(values.data()),
         keys_(matrix.column_keys.data()),
         original_(matrix.layout->original.data()),
         boundary_(matrix.boundary.data()),
+        matrix_(&matrix),
         lengths_(matrix.lengths.at(static_cast<std::size_t>(part)).data()),
-        schedule_(part == Part::ghost ? &matrix.boundary_rows : &matrix.layout->near_rows),
+
         own_columns_(matrix.layout->rows),
         column_count_(part == Part::ghost ? matrix.source->halo.ghosts() : own_columns_),
         part_(part) {}
 
-  /// Visits every row of the part. For host code.
-  [[nodiscard]] const Schedule& schedule() const { return *schedule_; }
-  [[nodiscard]] Index rows() const { return static_cast<Index>(schedule_->rows()); }
+  // These four are for host code.
+
+  /// Visits every row of the part.
+  [[nodiscard]] const Schedule& schedule() const {
+    return part_ == Part::ghost ? matrix_->boundary_rows : matrix_->layout->near_rows;
+  }
+  [[nodiscard]] Index rows() const { return static_cast<Index>(schedule().rows()); }
+  /// Where the groups start, in blocks, and the end of the last. A group's rows tend to be alike.
+  [[nodiscard]] std::vector<Index> group_starts() const {
+    return part_ == Part::ghost ? std::vector<Index>{0, rows() / block_rows}
+                                : matrix_->layout->group_starts;
+  }
+  [[nodiscard]] std::vector<Index> lengths_on_host() const {
+    return matrix_->lengths.at(static_cast<std::size_t>(part_)).to_host();
+  }
 
   /// The length of the vector that the part multiplies.
   [[nodiscard]] KOKKOS_INLINE_FUNCTION Index columns() const { return column_count_; }
@@ -47,36 +91,6 @@ class PartReader {
     }
   }
 
-  /// Tells by a column's key whether an entry in the row at `position` belongs to a part.
-  class KeyFilter {
-   public:
-    KOKKOS_FORCEINLINE_FUNCTION KeyFilter(Part part, Index position, Index own_columns) {
-      const auto own = 2 * static_cast<std::uint32_t>(position);
-      const auto ghosts = 2 * static_cast<std::uint32_t>(own_columns);
-      if (part == Part::lower) {
-        span_ = own;
-      } else if (part == Part::ghost) {
-        first_ = ghosts;
-        span_ = ~ghosts;
-      } else {
-        first_ = own + (part == Part::upper ? 2 : 3);
-        span_ = ghosts - own - 2;
-        parity_ = 1;
-      }
-    }
-
-    [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION bool passes(std::uint32_t key) const {
-      const std::uint32_t distance = key - first_;
-      return (distance | (0 - (distance & parity_))) < span_;
-    }
-
-   private:
-    std::uint32_t first_ = 0;
-    std::uint32_t span_ = 0;
-    /// 1 if only every other key passes: an odd distance then counts as endless.
-    std::uint32_t parity_ = 0;
-  };
-
  private:
   /// A group's rows lie too far apart in the source for a hardware prefetcher.
   KOKKOS_FORCEINLINE_FUNCTION void prefetch_later_row(Index row) const {
@@ -85,18 +99,18 @@ class PartReader {
     if (part_ == Part::ghost || row + ahead >= own_columns_) return;
     const Index source = original_[row + ahead];
     if (source == no_row) return;
-    prefetch<entries * sizeof(double)>(values_ + offsets_[source]);
+    prefetch<entries * sizeof(Scalar)>(values_ + offsets_[source]);
     prefetch<entries * sizeof(Index)>(columns_ + offsets_[source]);
   }
 
   const Count* offsets_;
   const Index* columns_;
-  const double* values_;
+  const Scalar* values_;
   const std::uint32_t* keys_;
   const Index* original_;
   const Index* boundary_;
+  const SplitMatrix* matrix_;
   const Index* lengths_;
-  const Schedule* schedule_;
   Index own_columns_;
   Index column_count_;
   Part part_;

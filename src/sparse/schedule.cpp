@@ -21,12 +21,12 @@ void append_blocks(std::vector<Index>& list, Index begin, Index end) {
   for (Index block = begin; block < end; ++block) list.push_back(block);
 }
 
-/// The groups' ranges of blocks, in the order of a sweep.
 struct Group {
   Index begin;
   Index end;
 };
 
+/// The ranges that are not empty, in the order of a sweep.
 std::vector<Group> groups_of(std::span<const Index> starts, Direction direction) {
   std::vector<Group> groups;
   for (std::size_t g = 0; g + 1 < starts.size(); ++g) {
@@ -72,14 +72,10 @@ Schedule in_order(const std::vector<Index>& blocks) {
   return schedule;
 }
 
-std::vector<Index> interleaved(std::span<const Index> group_starts) {
-  // A GPU wants neighbours in flight together; a CPU's prefetchers want long runs.
-  const Count tile = device::is_gpu() ? 8 : 128;
-  const std::vector<Group> groups = groups_of(group_starts, Direction::forward);
-  const auto rounds =
-      divide_up<Count>(group_starts.back(), tile * std::max<Count>(1, std::ssize(groups)));
+std::vector<Index> interleaved(std::span<const Index> range_starts, Count rounds) {
+  const std::vector<Group> groups = groups_of(range_starts, Direction::forward);
   std::vector<Index> list;
-  list.reserve(group_starts.back());
+  list.reserve(range_starts.back());
   for (Count round = 0; round < rounds; ++round) {
     for (const Group& group : groups) {
       const auto cut = [&](Count at) {
@@ -105,13 +101,37 @@ Schedule group_by_group(std::span<const Index> group_starts, Direction direction
   return schedule;
 }
 
+Schedule chain_by_chain(std::span<const Index> group_starts, std::span<const Index> chain_starts,
+                        std::span<const Index> stage_starts, Direction direction, int tasks) {
+  std::vector<Index> list;
+  Schedule schedule;
+  for (const Group& stage : groups_of(stage_starts, direction)) {
+    const std::vector<Index> owned = even_tasks(stage.begin, stage.end, tasks).task_starts;
+    schedule.stages.push_back({.task_starts = {size_of(list)}});
+    for (int task = 0; task < tasks; ++task) {
+      const Index first = chain_starts[owned[task]];
+      const Index last = chain_starts[owned[task + 1]];
+      for (const Group& group :
+           groups_of(group_starts.subspan(first, last - first + 1), direction)) {
+        append_blocks(list, group.begin, group.end);
+      }
+      schedule.stages.back().task_starts.push_back(size_of(list));
+    }
+  }
+  schedule.blocks = {"chained blocks", list};
+  return schedule;
+}
+
 // Each task owns a run of slabs, and needs nothing from the others. The wedges left between them
 // follow, group by group.
 Schedule wavefront(std::span<const Index> group_starts, Direction direction,
                    std::span<const Index> slab_of_block, int tasks) {
   const std::vector<Group> groups = groups_of(group_starts, direction);
   const Index slabs = *std::ranges::max_element(slab_of_block) + 1;
-  const std::vector<Index> owned = even_tasks(0, slabs, tasks).task_starts;
+  // The outer tasks leave only one wedge, so they take fewer slabs.
+  const Index wedge = static_cast<Index>(groups.size()) / 2;
+  std::vector<Index> owned = even_tasks(-wedge, slabs + wedge, tasks).task_starts;
+  for (Index& slab : owned) slab = std::clamp(slab, 0, slabs);
 
   std::vector<Index> list;
   Schedule schedule;

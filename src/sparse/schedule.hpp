@@ -32,13 +32,17 @@ Schedule in_order(Index blocks);
 /// The given blocks, likewise.
 Schedule in_order(const std::vector<Index>& blocks);
 
-/// All blocks, taking a tile from each group in turn. Groups are interleaved in the original order
-/// of rows, so this finds a vector's entries still in cache, and gives a thread the same rows here
-/// as in a sweep.
-std::vector<Index> interleaved(std::span<const Index> group_starts);
+/// All blocks, taking a share of each range in turn, `rounds` times. For ranges that are
+/// interleaved in the original order of rows, this finds a vector's entries still in cache, and
+/// gives a thread the same rows as in a sweep.
+std::vector<Index> interleaved(std::span<const Index> range_starts, Count rounds);
 
 /// A sweep that finishes each group before the next.
 Schedule group_by_group(std::span<const Index> group_starts, Direction direction, bool independent);
+
+/// A sweep in which each task takes whole chains of groups, stage by stage.
+Schedule chain_by_chain(std::span<const Index> group_starts, std::span<const Index> chain_starts,
+                        std::span<const Index> stage_starts, Direction direction, int tasks);
 
 /// A sweep over independent groups with the same result as `group_by_group`, in which each group
 /// trails the one before it by one slab, so that the vector is read from memory once and not once

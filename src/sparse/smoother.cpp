@@ -44,7 +44,7 @@ void Smoother::smooth_from_zero(const Vector& b, Vector& x) {
 
 std::optional<LocalSum> Smoother::smooth_after_correction(const Vector& b, Vector& x,
                                                           bool want_dot) {
-  if (!keeps_sums()) {
+  if (!techniques_.kept_sums) {
     smooth(b, x);
     return std::nullopt;
   }

@@ -2,7 +2,7 @@
 
 #include <optional>
 
-#include "core/rules.hpp"
+#include "core/techniques.hpp"
 #include "sparse/matrix.hpp"
 
 namespace strata {
@@ -20,10 +20,11 @@ class Smoother {
   /// returns b·x where the sweep can give it for free.
   std::optional<LocalSum> smooth_after_correction(const Vector& b, Vector& x, bool want_dot);
 
- private:
-  /// Only the sweeps from zero leave the sums that later sweeps start from.
-  [[nodiscard]] bool keeps_sums() const { return techniques_.kept_sums && techniques_.zero_guess; }
+  /// After `smooth_after_correction`, with kept sums: the product of x with the diagonal and what
+  /// lies right of it on this rank, which is the system that the backward sweep solved.
+  [[nodiscard]] const Vector& upper_product() const { return kept_; }
 
+ private:
   Matrix* matrix_;
   Techniques techniques_;
   /// Row sums kept between sweeps, or b less the ghost product.

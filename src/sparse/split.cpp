@@ -11,7 +11,7 @@
 namespace strata {
 namespace {
 
-Array<std::uint32_t> column_keys(const Csr& matrix, const Layout& layout,
+Array<std::uint32_t> column_keys(const Pattern& matrix, const Layout& layout,
                                  const Array<Index>& coarse_positions) {
   const Index rows = matrix.rows();
   const Index padded_rows = layout.rows;
@@ -31,35 +31,69 @@ Array<std::uint32_t> column_keys(const Csr& matrix, const Layout& layout,
   return keys;
 }
 
+/// A run of positions.
+struct Run {
+  Index first;
+  Index size;
+
+  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION Index holds(std::uint32_t key) const {
+    return key / 2 - static_cast<std::uint32_t>(first) < static_cast<std::uint32_t>(size) ? 1 : 0;
+  }
+};
+
+/// A row's neighbours may be in its chain or outside its stage, but not in its group.
+struct Surroundings {
+  Run group;
+  Run chain;
+  Run stage;
+};
+
+std::vector<Surroundings> surroundings_of_groups(const Layout& layout) {
+  const auto run = [&](Index first, Index last) {
+    const Index start = layout.group_starts[first] * block_rows;
+    return Run{.first = start, .size = layout.group_starts[last] * block_rows - start};
+  };
+  const std::vector<Index>& chains = layout.chain_starts;
+  const std::vector<Index>& stages = layout.stage_starts;
+  std::vector<Surroundings> all;
+  for (Index group = 0; group + 1 < std::ssize(layout.group_starts); ++group) {
+    all.push_back({.group = run(group, group + 1), .chain = {}, .stage = {}});
+  }
+  for (std::size_t stage = 0; stage + 1 < stages.size(); ++stage) {
+    for (Index chain = stages[stage]; chain < stages[stage + 1]; ++chain) {
+      for (Index group = chains[chain]; group < chains[chain + 1]; ++group) {
+        all[group].chain = run(chains[chain], chains[chain + 1]);
+        all[group].stage = run(chains[stages[stage]], chains[stages[stage + 1]]);
+      }
+    }
+  }
+  return all;
+}
+
 /// Reads each row once, for its parts' lengths, its diagonal, its reach and its independence.
 struct Survey {
   const Count* offsets;
   const Index* columns;
-  const double* values;
   const std::uint32_t* keys;
-  /// The first position of each group, and the end of the last.
-  const Index* group_starts;
+  const Surroundings* surroundings;
   Index groups;
   Index rows;
   Index padded_rows;
   Kokkos::Array<Index*, part_count> lengths;
-  double* diagonal;
+  Index* diagonal;
 
   KOKKOS_INLINE_FUNCTION void operator()(Count row, Index& reach, Index& dependent_row) const {
-    using Filter = PartReader::KeyFilter;
     const auto position = static_cast<Index>(keys[row] / 2);
-    const Filter lower(Part::lower, position, padded_rows);
-    const Filter upper(Part::upper, position, padded_rows);
-    const Filter corrected(Part::corrected, position, padded_rows);
-    const Filter ghost(Part::ghost, position, padded_rows);
-    const Index group = group_of(position);
-    const auto group_start = static_cast<std::uint32_t>(group_starts[group]);
-    const auto group_size = static_cast<std::uint32_t>(group_starts[group + 1]) - group_start;
+    const KeyFilter lower(Part::lower, position, padded_rows);
+    const KeyFilter upper(Part::upper, position, padded_rows);
+    const KeyFilter corrected(Part::corrected, position, padded_rows);
+    const KeyFilter ghost(Part::ghost, position, padded_rows);
+    const Surroundings around = surroundings[group_of(position)];
 
     Kokkos::Array<Index, part_count> count{};
-    Index in_group = 0;
+    Index conflicts = 0;
     Index furthest = 0;
-    Index diagonal_at = 0;
+    Index diagonal_at = no_row;
     const Index* const column = columns + offsets[row];
     const auto length = static_cast<Index>(offsets[row + 1] - offsets[row]);
     const auto own = static_cast<Index>(row);
@@ -69,21 +103,22 @@ struct Survey {
       count[1] += upper.passes(key) ? 1 : 0;
       count[2] += corrected.passes(key) ? 1 : 0;
       count[3] += ghost.passes(key) ? 1 : 0;
-      in_group += key / 2 - group_start < group_size ? 1 : 0;
+      conflicts += around.group.holds(key) + around.stage.holds(key) - around.chain.holds(key);
       furthest = Kokkos::max(furthest, column[k] < rows ? Kokkos::abs(column[k] - own) : 0);
       diagonal_at = column[k] == own ? k : diagonal_at;
     }
-    const Index on_diagonal = length - count[0] - count[1] - count[2] - count[3];
+
     for (std::size_t part = 0; part < part_count; ++part) lengths[part][position] = count[part];
-    diagonal[position] = on_diagonal == 0 ? 0 : values[offsets[row] + diagonal_at];
+    diagonal[position] = diagonal_at;
     reach = Kokkos::max(reach, furthest);
-    if (in_group > on_diagonal) dependent_row = Kokkos::max(dependent_row, own);
+    if (conflicts > (diagonal_at == no_row ? 0 : 1))
+      dependent_row = Kokkos::max(dependent_row, own);
   }
 
   [[nodiscard]] KOKKOS_INLINE_FUNCTION Index group_of(Index position) const {
     Index first = 0;
     for (Index count = groups; count > 1; count -= count / 2) {
-      if (group_starts[first + count / 2] <= position) first += count / 2;
+      if (surroundings[first + count / 2].group.first <= position) first += count / 2;
     }
     return first;
   }
@@ -91,35 +126,34 @@ struct Survey {
 
 }  // namespace
 
-SplitMatrix split(const Csr& matrix, const Layout& layout, const Array<Index>& coarse_positions) {
+SplitMatrix split(const Pattern& matrix, const Layout& layout,
+                  const Array<Index>& coarse_positions) {
   SplitMatrix result;
   result.source = &matrix;
   result.layout = &layout;
   result.column_keys = column_keys(matrix, layout, coarse_positions);
-  result.diagonal = {"diagonal", layout.rows};
+  result.diagonal_entries = {"diagonal entries", layout.rows};
   Kokkos::Array<Index*, part_count> lengths{};
   for (std::size_t part = 0; part < part_count; ++part) {
     result.lengths.at(part) = {"row lengths", layout.rows};
     lengths[part] = result.lengths.at(part).data();
   }
-  double* const diagonal = result.diagonal.data();
+  Index* const diagonal = result.diagonal_entries.data();
   for_each_row(
       "start with empty rows", layout.all_rows, KOKKOS_LAMBDA(Index row) {
         for (std::size_t part = 0; part < part_count; ++part) lengths[part][row] = 0;
-        diagonal[row] = 0;
+        diagonal[row] = no_row;
       });
 
-  std::vector<Index> first_positions = layout.group_starts;
-  for (Index& start : first_positions) start *= block_rows;
-  const Array<Index> group_starts("group starts", first_positions);
+  const Array<Surroundings> surroundings("surroundings", surroundings_of_groups(layout));
   Index dependent_row = no_row;
   Kokkos::parallel_reduce("survey rows", Range(0, matrix.rows()),
                           Survey{.offsets = matrix.offsets.data(),
                                  .columns = matrix.columns.data(),
-                                 .values = matrix.values.data(),
+
                                  .keys = result.column_keys.data(),
-                                 .group_starts = group_starts.data(),
-                                 .groups = static_cast<Index>(group_starts.size() - 1),
+                                 .surroundings = surroundings.data(),
+                                 .groups = static_cast<Index>(surroundings.size()),
                                  .rows = matrix.rows(),
                                  .padded_rows = layout.rows,
                                  .lengths = lengths,
@@ -127,7 +161,7 @@ SplitMatrix split(const Csr& matrix, const Layout& layout, const Array<Index>& c
                           Kokkos::Max<Index>(result.reach), Kokkos::Max<Index>(dependent_row));
   if (layout.independent && dependent_row >= 0) {
     throw std::logic_error(fmt::format(
-        "the ordering puts row {} and a neighbour of it in one independent group", dependent_row));
+        "the ordering would relax row {} and a neighbour of it at the same time", dependent_row));
   }
 
   Array<Index>& ghost_lengths = result.lengths.at(static_cast<std::size_t>(Part::ghost));
@@ -136,5 +170,23 @@ SplitMatrix split(const Csr& matrix, const Layout& layout, const Array<Index>& c
   ghost_lengths = look_up(ghost_lengths, result.boundary);
   return result;
 }
+
+template <class Scalar>
+Array<Scalar> diagonal_of(const SplitMatrix& matrix, const Array<Scalar>& values) {
+  Array<Scalar> diagonal("diagonal", matrix.layout->rows);
+  Scalar* const to = diagonal.data();
+  const Scalar* const value = values.data();
+  const Count* const offsets = matrix.source->offsets.data();
+  const Index* const original = matrix.layout->original.data();
+  const Index* const entry = matrix.diagonal_entries.data();
+  for_each_row(
+      "take diagonal", matrix.layout->near_rows, KOKKOS_LAMBDA(Index row) {
+        to[row] = entry[row] == no_row ? Scalar{} : value[offsets[original[row]] + entry[row]];
+      });
+  return diagonal;
+}
+
+template Vector diagonal_of(const SplitMatrix&, const Vector&);
+template Array<Complex> diagonal_of(const SplitMatrix&, const Array<Complex>&);
 
 }  // namespace strata

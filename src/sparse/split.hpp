@@ -18,16 +18,17 @@ enum class Part : std::uint8_t {
 };
 inline constexpr std::size_t part_count = 4;
 
-/// A CSR matrix sorted into parts under a layout. It copies no entries: a format reads them through
+/// A pattern sorted into parts under a layout. It copies no entries: a format reads them through
 /// a PartReader.
 struct SplitMatrix {
-  const Csr* source = nullptr;
+  const Pattern* source = nullptr;
   const Layout* layout = nullptr;
   /// By CSR column: twice its position, plus one for a coarse row. Ghosts follow the last position.
   Array<std::uint32_t> column_keys;
   /// By part and then by that part's row.
   std::array<Array<Index>, part_count> lengths;
-  Vector diagonal;
+  /// By position: which of its row's entries is the diagonal one, or `no_row`.
+  Array<Index> diagonal_entries;
 
   /// The positions of the rows with ghost columns, padded to whole blocks.
   Array<Index> boundary;
@@ -40,6 +41,11 @@ struct SplitMatrix {
 
 /// `coarse_positions` are positions in the layout. Throws if rows that the layout calls independent
 /// are neighbours.
-SplitMatrix split(const Csr& matrix, const Layout& layout, const Array<Index>& coarse_positions);
+SplitMatrix split(const Pattern& matrix, const Layout& layout,
+                  const Array<Index>& coarse_positions);
+
+/// By position, from the values that go with the pattern. Defined for double and Complex.
+template <class Scalar>
+Array<Scalar> diagonal_of(const SplitMatrix& matrix, const Array<Scalar>& values);
 
 }  // namespace strata

@@ -3,14 +3,10 @@
 
 #include <string>
 
-#include "core/backend.hpp"
+#include "core/pack.hpp"
 #include "sparse/schedule.hpp"
 
 namespace strata {
-
-/// Tells a kernel how many adjacent rows it has been given.
-template <int Width>
-struct Lanes {};
 
 namespace detail {
 
@@ -68,8 +64,10 @@ struct EachRow {
 /// Calls `kernel(Lanes<W>{}, row)` for the rows of a schedule whose rows go at once.
 template <class Kernel>
 void traverse(const std::string& label, const Schedule& schedule, const Kernel& kernel) {
+  // Room for 64 registers a thread, and arguments passed directly, as a Recording needs.
   using Items =
-      Kokkos::RangePolicy<Execution, Kokkos::IndexType<Index>, Kokkos::LaunchBounds<256, 6>>;
+      Kokkos::RangePolicy<Execution, Kokkos::IndexType<Index>, Kokkos::LaunchBounds<256, 4>,
+                          Kokkos::Experimental::WorkItemProperty::HintLightWeight_t>;
   for (const Schedule::Stage& stage : schedule.stages) {
     const std::vector<Index>& starts = stage.task_starts;
     detail::AtOnce<Kernel> body{.kernel = kernel, .blocks = schedule.blocks.data(), .start = {}};

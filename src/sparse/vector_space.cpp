@@ -16,8 +16,8 @@ struct Combine {
   const double* y;
 
   template <int W>
-  KOKKOS_FORCEINLINE_FUNCTION void operator()(Lanes<W> /*lanes*/, Index i) const {
-    (alpha * Pack<W>::stream(x + i) + beta * Pack<W>::stream(y + i)).store(w + i);
+  KOKKOS_FORCEINLINE_FUNCTION void operator()(Lanes<W> lanes, Index i) const {
+    (alpha * lanes.stream(x + i) + beta * lanes.stream(y + i)).store(w + i);
   }
 };
 
@@ -27,8 +27,8 @@ struct Dot {
   double* block_sums;
 
   template <int W>
-  KOKKOS_FORCEINLINE_FUNCTION void operator()(Lanes<W> /*lanes*/, Index i) const {
-    store_block_sum(block_sums, i, (Pack<W>::stream(x + i) * Pack<W>::stream(y + i)).sum());
+  KOKKOS_FORCEINLINE_FUNCTION void operator()(Lanes<W> lanes, Index i) const {
+    store_block_sum(block_sums, i, (lanes.stream(x + i) * lanes.stream(y + i)).sum());
   }
 };
 
@@ -39,8 +39,8 @@ struct AddAndSquare {
   double* block_sums;
 
   template <int W>
-  KOKKOS_FORCEINLINE_FUNCTION void operator()(Lanes<W> /*lanes*/, Index i) const {
-    const auto updated = Pack<W>::stream(r + i) + alpha * Pack<W>::stream(q + i);
+  KOKKOS_FORCEINLINE_FUNCTION void operator()(Lanes<W> lanes, Index i) const {
+    const auto updated = lanes.stream(r + i) + alpha * lanes.stream(q + i);
     updated.store(r + i);
     store_block_sum(block_sums, i, (updated * updated).sum());
   }
@@ -54,10 +54,10 @@ struct StepAndTurn {
   double beta;
 
   template <int W>
-  KOKKOS_FORCEINLINE_FUNCTION void operator()(Lanes<W> /*lanes*/, Index i) const {
-    const auto direction = Pack<W>::stream(p + i);
-    const auto stepped = Pack<W>::stream(x + i) + alpha * direction;
-    const auto turned = Pack<W>::stream(z + i) + beta * direction;
+  KOKKOS_FORCEINLINE_FUNCTION void operator()(Lanes<W> lanes, Index i) const {
+    const auto direction = lanes.stream(p + i);
+    const auto stepped = lanes.stream(x + i) + alpha * direction;
+    const auto turned = lanes.stream(z + i) + beta * direction;
     stepped.store(x + i);
     turned.store(p + i);
   }

@@ -1,5 +1,5 @@
 // Times each kernel of the finest level beside the STREAM triad, with no reference phase to wait
-// for. Takes xhpcg's options for the size and the modules.
+// for. Takes xhpcg's options for the size, the modules and the techniques.
 #include <algorithm>
 #include <functional>
 
@@ -29,15 +29,21 @@ Cost median_cost(const Communicator& world, const std::function<void()>& work) {
 }
 
 void time_kernels(const Communicator& world, const Settings& settings) {
-  const Modules modules{.format = &Formats::choose(settings.text("format"), Rules::research),
-                        .ordering = &Orderings::choose(settings.text("ordering"), Rules::research)};
+  const Modules modules{
+      .format = Formats::choose(settings.find("format") != nullptr
+                                    ? settings.text("format")
+                                    : Formats::choose("", Rules::standard).text()),
+      .ordering = Orderings::choose(settings.text("ordering"), Rules::research)};
   const Job job(world, settings, {104, 104, 104}, *modules.format);
   job.announce();
   const Footprint footprint =
       forecast_footprint(job.geometry().box_of(world.rank()), *modules.format);
   require_room(world, job.placement(), footprint);
   const double triad = measure_triad(world, static_cast<Count>(footprint.device_peak));
-  const Techniques techniques = Techniques::allowed_by(Rules::standard);
+  const Techniques techniques =
+      settings.find("techniques") != nullptr
+          ? Techniques::named(settings.text("techniques"), Rules::research)
+          : Techniques::allowed_by(std::max(Rules::standard, modules.format->info.rules));
   Problem problem(world,
                   {.geometry = job.geometry(), .modules = modules, .techniques = techniques});
   say(world, "set-up {:.3f} s, optimisation {:.3f} s", problem.setup_seconds(),

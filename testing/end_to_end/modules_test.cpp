@@ -52,7 +52,7 @@ TEST_F(Modules, VerifyCatchesAnOrderingWithARace) {
   const Finished run =
       shell("xhpcg_with_test_modules verify --size 16 --format sell --ordering racing");
   EXPECT_EQ(run.status, 1);
-  EXPECT_THAT(run.out, HasSubstr("in one independent group"));
+  EXPECT_THAT(run.out, HasSubstr("at the same time"));
 }
 
 TEST_F(Modules, AWrongFormatMakesTheRunInvalid) {

@@ -78,7 +78,25 @@ TEST_F(Benchmark, NaturalOrderNeedsTheReferencesIterations) {
   const nlohmann::json result =
       valid_run(1, "--nx 64 --ny 64 --nz 64 --rt 0 --ordering natural --format csr --rules strict");
   EXPECT_EQ(result["iterations"], 50);
-  EXPECT_THAT(result["techniques"], testing::IsEmpty());
+  EXPECT_THAT(result["techniques"], testing::Not(testing::Contains("zero-guess")));
+}
+
+TEST_F(Benchmark, ResearchIsValidButNeverSubmittable) {
+  const nlohmann::json result =
+      valid_run(rank_counts({2}).back(), "--size 32 --rt 0 --rules research");
+  EXPECT_EQ(result["format"], "sell-runs");
+  EXPECT_THAT(result["techniques"], testing::Contains("product-recurrence"));
+  EXPECT_THAT(read(files(report_name).at(0)), testing::Not(HasSubstr("is VALID with")));
+}
+
+TEST_F(Benchmark, TrialsLeaveASetupThatRepeatsTheirChoice) {
+  const int ranks = rank_counts({2}).back();
+  write("tuned.yaml", "mine");
+  const nlohmann::json tried = valid_run(ranks, "--size 16 --rt 0 --format auto --ordering auto");
+  const nlohmann::json repeated = valid_run(ranks, "--setup tuned-2.yaml --rt 0");
+  for (const char* key : {"format", "ordering", "equations", "residual"})
+    EXPECT_EQ(tried[key], repeated[key]) << key;
+  EXPECT_EQ(read("tuned.yaml"), "mine");
 }
 
 TEST_F(Benchmark, FlagsOverrideTheSetupWhichOverridesHpcgDat) {
@@ -105,9 +123,11 @@ TEST_F(Benchmark, TooSlowAResultExitsOneAndKeepsItsReport) {
 }
 
 TEST_F(Benchmark, DryRunPlansAQuarterOfMemoryAndWritesNoReport) {
-  const Finished run = shell("xhpcg --size 25% --rt 1800 --dry-run");
-  EXPECT_EQ(run.status, 0) << run.errors;
-  EXPECT_THAT(run.out, HasSubstr("Fit for submission."));
+  for (const std::string size : {"25%", "auto"}) {
+    const Finished run = shell("xhpcg --rt 1800 --dry-run --size " + size);
+    EXPECT_EQ(run.status, 0) << run.errors;
+    EXPECT_THAT(run.out, HasSubstr("Fit for submission."));
+  }
   EXPECT_THAT(files(".*"), testing::IsEmpty());
 }
 

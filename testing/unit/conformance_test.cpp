@@ -30,7 +30,7 @@ TEST(RanksConformance, UnevenDepths) {
 }
 
 TEST(Conformance, BoxDeepEnoughForEachThreadsWavefront) {
-  const Geometry geometry{.box = {16, 16, 200}};
+  const Geometry geometry{.box = {16, 16, 256}};
   expect_conformance(geometry, default_configuration(geometry).modules);
 }
 
@@ -38,7 +38,7 @@ TEST(Footprint, ForecastIsJustUnderTheRealSize) {
   // Under, so that --size 25% is certain to fill a quarter.
   for (const FormatModule& format : Formats::all()) {
     Configuration configuration = default_configuration({.box = {64, 64, 64}});
-    configuration.modules.format = &format;
+    configuration.modules.format = Choice(format);
     const Count before = allocated_bytes();
     const Problem problem(world(), configuration);
     const auto real = static_cast<double>(allocated_bytes() - before);

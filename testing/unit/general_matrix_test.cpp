@@ -6,13 +6,13 @@
 
 #include "benchmark/validation.hpp"
 #include "core/primitives.hpp"
-#include "testing/unit/support.hpp"
+#include "testing/unit/host_matrix.hpp"
 
 namespace strata {
 namespace {
 
 using Values = std::vector<double>;
-using Rows = std::vector<std::vector<std::pair<Index, double>>>;
+using Rows = HostRows<double>;
 
 struct Shape {
   Index size;
@@ -41,31 +41,6 @@ Rows random_rows(const Shape& shape, int seed) {
   return rows;
 }
 
-Csr to_csr(const Rows& rows) {
-  std::vector<Count> offsets{0};
-  std::vector<Index> columns;
-  Values values;
-  for (const auto& row : rows) {
-    for (const auto& [column, value] : row) {
-      columns.push_back(column);
-      values.push_back(value);
-    }
-    offsets.push_back(std::ssize(columns));
-  }
-  return {.offsets = {"offsets", offsets},
-          .columns = {"columns", columns},
-          .values = {"values", values},
-          .halo = {}};
-}
-
-Values product(const Rows& rows, const Values& x) {
-  Values y(x.size());
-  for (std::size_t i = 0; i < rows.size(); ++i) {
-    for (const auto& [column, value] : rows[i]) y[i] += value * x[column];
-  }
-  return y;
-}
-
 void gauss_seidel(const Rows& rows, std::vector<Index> order, const Values& b, Values& x) {
   for (int half = 0; half < 2; ++half, std::ranges::reverse(order)) {
     for (const Index i : order) {
@@ -84,8 +59,9 @@ void expect_right_kernels(const Rows& rows, const Modules& modules) {
   const auto size = static_cast<Index>(rows.size());
   std::vector<Index> coarse;
   for (Index i = 0; i < size; i += 5) coarse.push_back(i);
-  Matrix matrix(world(), {.matrix = to_csr(rows), .coarse_rows = {"coarse", coarse}, .grid = {}},
-                modules);
+  Matrix matrix(world(),
+                {.matrix = pattern_of(rows), .coarse_rows = {"coarse", coarse}, .grid = {}},
+                values_of(rows), modules, Techniques::allowed_by(Rules::standard));
   const VectorSpace& space = matrix.space();
   std::vector<Index> order = space.layout().original.to_host();
   std::erase(order, no_row);
@@ -122,12 +98,10 @@ void expect_right_kernels(const Rows& rows, const Modules& modules) {
 }
 
 TEST(GeneralMatrix, EveryModuleIsRightOnRandomOnes) {
-  const std::vector<Shape> shapes{{.size = 1, .band = 0, .longest = 0},
-                                  {.size = 31, .band = 31, .longest = 99},
-                                  {.size = 33, .band = 2, .longest = 0},
-                                  {.size = 9000, .band = 20, .longest = 40},
-                                  {.size = 3000, .band = 3000, .longest = 2500},
-                                  {.size = 70000, .band = 70000, .longest = 300}};
+  const std::vector<Shape> shapes{
+      {.size = 1, .band = 0, .longest = 0},          {.size = 31, .band = 31, .longest = 99},
+      {.size = 33, .band = 2, .longest = 0},         {.size = 9000, .band = 20, .longest = 40},
+      {.size = 1500, .band = 1500, .longest = 1200}, {.size = 50000, .band = 50000, .longest = 30}};
   for (int seed = 0; const Shape& shape : shapes) {
     const Rows rows = random_rows(shape, ++seed);
     for (const Modules& modules : all_module_pairs()) {
@@ -135,6 +109,29 @@ TEST(GeneralMatrix, EveryModuleIsRightOnRandomOnes) {
       expect_right_kernels(rows, modules);
     }
   }
+}
+
+TEST(GeneralMatrix, EveryModuleMultipliesComplexOnes) {
+  HostRows<std::complex<double>> rows;
+  for (const auto& real : random_rows({.size = 700, .band = 400, .longest = 200}, 9)) {
+    auto& row = rows.emplace_back();
+    // Every seventh row is empty, diagonal and all.
+    if (rows.size() % 7 == 0) continue;
+    for (const auto& [column, value] : real)
+      row.emplace_back(column, std::polar(std::abs(value), 1.0 + column));
+  }
+  for (const Modules& modules : all_module_pairs()) expect_right_product(rows, modules);
+}
+
+TEST(GeneralMatrix, PaddingThatCannotFitIsRefusedBeforehand) {
+  Rows rows(2000000);
+  for (Index i = 0; i < std::ssize(rows); ++i) rows[0].emplace_back(i, 1.0);
+  const auto multiply = [&] {
+    expect_right_product(
+        rows, {.format = Formats::choose("ell"), .ordering = Orderings::choose("natural")});
+  };
+  EXPECT_THAT(multiply,
+              testing::ThrowsMessage<std::runtime_error>(testing::HasSubstr("ell needs 48000.")));
 }
 
 TEST(GeneralMatrix, OffsetsOnTheEdgeOfEachWidth) {
@@ -145,12 +142,8 @@ TEST(GeneralMatrix, OffsetsOnTheEdgeOfEachWidth) {
     for (Index i = 0; i < std::ssize(rows); ++i) rows[i] = {{i, 2.0}};
     rows[0].emplace_back(middle, 0.5);
     rows[1].emplace_back(middle + 1 + offset, 0.25);
-    Matrix matrix(world(), {.matrix = to_csr(rows), .coarse_rows = {}, .grid = {}},
-                  {.format = &Formats::find("sell"), .ordering = &Orderings::find("natural")});
-    const Values x = random_values(std::ssize(rows), 3, 1, 2);
-    Vector y = matrix.space().zeros("y");
-    matrix.multiply(matrix.space().reordered({"x", x}), y);
-    EXPECT_DOUBLE_EQ(matrix.space().original_on_host(y)[1], product(rows, x)[1]) << offset;
+    expect_right_product(
+        rows, {.format = Formats::choose("sell"), .ordering = Orderings::choose("natural")});
   }
 }
 

@@ -7,8 +7,11 @@ namespace strata {
 namespace {
 
 Geometry geometry_of(const std::vector<std::string>& arguments, int ranks = 1) {
-  return choose_geometry(parse_command_line(arguments), ranks, {104, 104, 104},
-                         [](double share) { return static_cast<Index>(800 * share); });
+  return choose_geometry(
+      parse_command_line(arguments), ranks,
+      {.fallback = {104, 104, 104},
+       .side_for_share_of_memory = [](double share) { return static_cast<Index>(800 * share); },
+       .best_official_box = {}});
 }
 
 TEST(ProcessGrid, MatchesOfficialHpcg) {

@@ -42,11 +42,12 @@ class Report : public testing::Test {
     return std::stod(report.substr(report.find(key + "=") + key.size() + 1));
   }
 
-  Plan plan{
-      .configuration = default_configuration({.process_grid = {2, 1, 1}, .box = {104, 104, 104}}),
-      .seconds = 10,
-      .ranks = 2,
-      .memory_bytes = 4e9};
+  Plan plan{.geometry = {.process_grid = {2, 1, 1}, .box = {104, 104, 104}},
+            .candidates = {},
+            .techniques = {},
+            .seconds = 10,
+            .ranks = 2,
+            .memory_bytes = 4e9};
   Measurements measured;
 };
 
@@ -130,7 +131,7 @@ TEST_F(Report, EachFailedCheckVoidsIt) {
 
 TEST_F(Report, NamesRankCountsForAFlatGrid) {
   plan.ranks = 17;
-  plan.configuration.geometry.process_grid = {17, 1, 1};
+  plan.geometry.process_grid = {17, 1, 1};
   EXPECT_THAT(obstacles(plan, measured), testing::Contains(HasSubstr("16 or 18 ranks")));
 }
 

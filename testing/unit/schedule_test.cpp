@@ -84,7 +84,7 @@ TEST(Schedule, WavefrontKeepsEveryDependency) {
 }
 
 TEST(Schedule, InterleavingVisitsEveryBlockOnce) {
-  std::vector<Index> list = interleaved(std::vector<Index>{0, 1, 1, 700, 703, 5000});
+  std::vector<Index> list = interleaved(std::vector<Index>{0, 1, 1, 700, 703, 5000}, 7);
   std::ranges::sort(list);
   std::vector<Index> all(5000);
   std::iota(all.begin(), all.end(), 0);
@@ -109,15 +109,32 @@ TEST(Ordering, MulticolorFindsTheSameColorsWithoutTheHint) {
   const Geometry geometry{.box = {6, 5, 7}};
   const Csr matrix = generate_stencil(geometry, 0);
   const auto order = [&](std::optional<Triple> grid) {
-    return Orderings::find("multicolor").order({.matrix = matrix, .coarse_rows = {}, .grid = grid});
+    const auto multicolor = Orderings::choose("multicolor");
+    return multicolor->order({.matrix = matrix, .coarse_rows = {}, .grid = grid},
+                             multicolor.parameters());
   };
   EXPECT_EQ(order(std::nullopt).rows.to_host(), order(geometry.box).rows.to_host());
+}
+
+TEST(Layout, RefusesNeighborsInTwoChainsOfAStage) {
+  const Csr line = generate_stencil({.box = {2, 1, 1}}, 0);
+  const auto split_with = [&](std::vector<Index> stage_starts) {
+    split(line,
+          lay_out(Ordering{.rows = {"rows", std::vector<Index>{0, 1}},
+                           .group_starts = {0, 1, 2},
+                           .chain_starts = {0, 1, 2},
+                           .stage_starts = std::move(stage_starts)},
+                  2),
+          {});
+  };
+  EXPECT_NO_THROW(split_with({0, 1, 2}));
+  EXPECT_THROW(split_with({0, 2}), std::logic_error);
 }
 
 TEST(Layout, RefusesAnOrderingThatIsNoPermutation) {
   for (const std::vector<Index>& rows :
        {std::vector<Index>{0, 1, 1}, {0, 1, 3}, {0, -5, 2}, {0, 1}}) {
-    EXPECT_THAT([&] { lay_out({.rows = {"rows", rows}, .group_starts = {0, 3}}, 3); },
+    EXPECT_THAT([&] { lay_out(Ordering{.rows = {"rows", rows}, .group_starts = {0, 3}}, 3); },
                 testing::Throws<std::logic_error>());
   }
 }

@@ -1,14 +1,12 @@
-#include "benchmark/plan.hpp"
+#include "benchmark/submission.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "benchmark/process_grid.hpp"
 
 namespace strata {
 namespace {
-
-constexpr double least_aspect_ratio = 0.125;
-constexpr double least_memory_share = 0.25;
 
 /// The nearest rank count in one direction whose default grid is allowed.
 int nearest_official_ranks(int ranks, int step) {
@@ -21,7 +19,7 @@ std::string flat_grid_obstacle(const Plan& plan) {
   const int above = nearest_official_ranks(plan.ranks, 1);
   return fmt::format(
       "The process grid {} has an aspect ratio below {}; the default grid for {} ranks does not.",
-      fmt::join(plan.configuration.geometry.process_grid, " x "), least_aspect_ratio,
+      fmt::join(plan.geometry.process_grid, " x "), least_aspect_ratio,
       below == above ? fmt::to_string(below) : fmt::format("{} or {}", below, above));
 }
 
@@ -41,7 +39,7 @@ std::vector<std::string> obstacles(const Plan& plan, double bytes, double second
         "The timed arrays fill {:.1f}% of memory, and an official run needs --size {}%.",
         100 * bytes / plan.memory_bytes, 100 * least_memory_share));
   }
-  const Geometry& geometry = plan.configuration.geometry;
+  const Geometry& geometry = plan.geometry;
   for (const int rank : {0, plan.ranks - 1}) {
     if (aspect_ratio(geometry.box_of(rank)) >= least_aspect_ratio) continue;
     found.push_back(fmt::format("The box {} has an aspect ratio below {}.",

@@ -8,17 +8,7 @@
 namespace strata {
 
 inline constexpr double official_seconds = 1800;
-
-/// What a run was asked to do, and on what.
-struct Plan {
-  Configuration configuration;
-  Rules rules = Rules::standard;
-  double seconds = 0;
-  int ranks = 1;
-  int threads = 1;
-  /// Where the arrays live, over all ranks.
-  double memory_bytes = 0;
-};
+inline constexpr double least_memory_share = 0.25;
 
 /// A sentence for each obstacle to submitting the result.
 std::vector<std::string> obstacles(const Plan& plan, const Measurements& measured);

@@ -1,0 +1,22 @@
+#include "optimizations/formats/plain_slots.hpp"
+
+namespace strata {
+namespace {
+
+template <class Scalar>
+struct Ell : GroupedEll<Scalar> {
+  Ell(const PartReader<Scalar>& part, const Parameters& /*parameters*/)
+      : GroupedEll<Scalar>("the format ell", part,
+                           [](std::span<Index> lengths) { return std::ranges::max(lengths); }) {}
+};
+
+const Formats::Entry entry({
+    .info = {.name = "ell",
+             .rules = Rules::strict,
+             .description = "Column-major ELL, as wide as the longest row of each group"},
+    .bytes_per_entry = 12.1,
+    .pack = pack_as<Ell>,
+});
+
+}  // namespace
+}  // namespace strata

@@ -1,0 +1,132 @@
+// ELL for each row's first entries, and coordinates sorted by row for the rest.
+#include "core/primitives.hpp"
+#include "optimizations/formats/plain_slots.hpp"
+
+namespace strata {
+namespace {
+
+template <class Scalar>
+struct HybRows {
+  SlotRows<Scalar, Rectangles> ell;
+  /// By block. An entry names its row within the block.
+  const Count* starts;
+  const std::uint8_t* rows;
+  const Index* columns;
+  const Scalar* values;
+
+  template <int W>
+  KOKKOS_FORCEINLINE_FUNCTION Pack<W, Scalar> product(Lanes<W> lanes, Index row,
+                                                      const Scalar* x) const {
+    using One = Pack<1, Scalar>;
+    Count k = starts[row / block_rows];
+    const Count end = starts[row / block_rows + 1];
+    const Pack<W, Scalar> regular = ell.product(lanes, row, x);
+    if (k == end) return regular;
+    const Index first = row % block_rows;
+    for (Count after = W == block_rows ? k : end; k < after;) {
+      const Count middle = (k + after) / 2;
+      if (rows[middle] < first) {
+        k = middle + 1;
+      } else {
+        after = middle;
+      }
+    }
+    return regular + Pack<W, Scalar>::template join<1>([&](int lane) {
+             One sum;
+             for (; k < end && rows[k] == first + lane; ++k) {
+               sum = sum + One::load(values + k) * One::load(x + columns[k]);
+             }
+             return sum;
+           });
+  }
+};
+
+/// After Bell and Garland: the least width that under a third of the rows exceed.
+Index typical_length(std::span<Index> lengths) {
+  const auto third = lengths.begin() + (std::ssize(lengths) - 1) / 3;
+  std::ranges::nth_element(lengths, third, std::greater());
+  return *third;
+}
+
+template <class Scalar>
+class Hybrid {
+ public:
+  Hybrid(const PartReader<Scalar>& part, const Parameters& parameters)
+      : ell_("the format hyb", part,
+             [width = parameters.whole("width")](std::span<Index> lengths) {
+               return width ? std::min(*width, std::ranges::max(lengths)) : typical_length(lengths);
+             }),
+        starts_("coo starts", part.rows() / block_rows + 1) {
+    fill_coordinates(part);
+  }
+
+  [[nodiscard]] HybRows<Scalar> rows() const {
+    return {.ell = ell_.rows(),
+            .starts = starts_.data(),
+            .rows = rows_.data(),
+            .columns = columns_.data(),
+            .values = values_.data()};
+  }
+  [[nodiscard]] Count bytes() const {
+    return ell_.bytes() + starts_.bytes() + rows_.bytes() + columns_.bytes() + values_.bytes();
+  }
+
+  // Public and outside the constructor, as nvcc requires of a function with kernels.
+  void fill_coordinates(const PartReader<Scalar>& part) {
+    const Rectangles ell = ell_.rows().places;
+    Count* const start = starts_.data();
+    const Range blocks(0, starts_.size() - 1);
+    Kokkos::parallel_for(
+        "coo lengths", blocks, KOKKOS_LAMBDA(Count block) {
+          const auto first = static_cast<Index>(block * block_rows);
+          start[block] = 0;
+          for (Index row = first; row < first + block_rows; ++row) {
+            start[block] += Kokkos::max(0, part.length(row) - ell.slots(row));
+          }
+        });
+    const Count entries = exclusive_scan(starts_);
+    rows_ = {"coo rows", entries};
+    columns_ = {"coo columns", entries};
+    values_ = {"coo values", entries};
+    std::uint8_t* const rows = rows_.data();
+    Index* const columns = columns_.data();
+    Scalar* const values = values_.data();
+    Kokkos::parallel_for(
+        "coo entries", blocks, KOKKOS_LAMBDA(Count block) {
+          Count k = start[block];
+          for (Index lane = 0; k < start[block + 1]; ++lane) {
+            const auto row = static_cast<Index>(block * block_rows + lane);
+            Index in_ell = ell.slots(row);
+            part.for_each_entry(row, [&](Index column, const Scalar& value) {
+              if (in_ell-- > 0) return;
+              rows[k] = static_cast<std::uint8_t>(lane);
+              columns[k] = column;
+              values[k++] = value;
+            });
+          }
+        });
+  }
+
+ private:
+  GroupedEll<Scalar> ell_;
+  Array<Count> starts_;
+  Array<std::uint8_t> rows_;
+  Array<Index> columns_;
+  Array<Scalar> values_;
+};
+
+constexpr std::array parameters{
+    Parameter{"width", "auto", "auto|0|N", "The most entries of a row that go into ELL"},
+};
+
+const Formats::Entry entry({
+    .info = {.name = "hyb",
+             .rules = Rules::strict,
+             .description = "ELL for typical rows, and coordinates for what longer ones have left",
+             .parameters = parameters},
+    .bytes_per_entry = 12.1,
+    .pack = pack_as<Hybrid>,
+});
+
+}  // namespace
+}  // namespace strata

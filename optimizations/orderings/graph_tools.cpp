@@ -1,0 +1,89 @@
+#include "optimizations/orderings/graph_tools.hpp"
+
+#include <algorithm>
+#include <numeric>
+
+#include "core/primitives.hpp"
+
+namespace strata {
+namespace {
+
+/// What greedy colouring finds on a box, without its serial pass.
+struct Parity {
+  static constexpr Index colors = 8;
+  KOKKOS_INLINE_FUNCTION Index operator()(Index x, Index y, Index z) const {
+    return x % 2 + 2 * (y % 2) + 4 * (z % 2);
+  }
+};
+
+std::vector<Index> turn_of_color(Index colors, const std::string& order) {
+  const auto named_at = [&](Index color) {
+    const std::size_t at =
+        color < 10 ? order.find(static_cast<char>('0' + color)) : std::string::npos;
+    return at == std::string::npos ? -1 - color : static_cast<Index>(at);
+  };
+  std::vector<Index> sequence(colors);
+  std::iota(sequence.begin(), sequence.end(), 0);
+  std::ranges::sort(sequence, {}, named_at);
+  std::vector<Index> turn(colors);
+  for (Index i = 0; i < colors; ++i) turn[sequence[i]] = i;
+  return turn;
+}
+
+}  // namespace
+
+Neighbors::Neighbors(const Pattern& matrix, Index rows_per_vertex)
+    : starts_(divide_up<Count>(matrix.rows(), rows_per_vertex) + 2) {
+  const std::vector<Count> offsets = matrix.offsets.to_host();
+  const std::vector<Index> columns = matrix.columns.to_host();
+  const auto each_edge = [&](const auto& visit) {
+    for (Index row = 0; row < matrix.rows(); ++row) {
+      for (Count entry = offsets[row]; entry < offsets[row + 1]; ++entry) {
+        const Index i = row / rows_per_vertex;
+        const Index j = columns[entry] / rows_per_vertex;
+        if (i == j || columns[entry] >= matrix.rows()) continue;
+        visit(i, j);
+        visit(j, i);
+      }
+    }
+  };
+  // Counted two places on and filled one place on, the starts end up in their own places.
+  each_edge([&](Index from, Index /*to*/) { ++starts_[from + 2]; });
+  std::partial_sum(starts_.begin(), starts_.end(), starts_.begin());
+  others_.resize(starts_.back());
+  each_edge([&](Index from, Index to) { others_[starts_[from + 1]++] = to; });
+  starts_.pop_back();
+}
+
+std::vector<Index> color_greedily(const Neighbors& neighbors, const std::vector<Index>& first) {
+  constexpr Index uncolored = -1;
+  std::vector<Index> color(neighbors.vertices(), uncolored);
+  std::vector<Index> last_seen_by;
+  const auto paint = [&](Index vertex) {
+    if (color[vertex] != uncolored) return;
+    for (const Index other : neighbors.of(vertex)) {
+      if (color[other] != uncolored) last_seen_by[color[other]] = vertex;
+    }
+    const auto free =
+        std::ranges::find_if(last_seen_by, [vertex](Index seen) { return seen != vertex; });
+    color[vertex] = static_cast<Index>(free - last_seen_by.begin());
+    if (free == last_seen_by.end()) last_seen_by.push_back(no_row);
+  };
+  for (const Index vertex : first) paint(vertex);
+  for (Index vertex = 0; vertex < neighbors.vertices(); ++vertex) paint(vertex);
+  return color;
+}
+
+Turns color_rows(const Graph& graph, const Parameters& parameters) {
+  const auto in_turns = [&](const Array<Index>& color, Index colors) {
+    const Array<Index> turn("turn of colour",
+                            turn_of_color(colors, parameters.text(color_order.name)));
+    return Turns{.of_row = look_up(turn, color), .count = colors};
+  };
+  if (graph.grid) return in_turns(over_grid(*graph.grid, Parity()), Parity::colors);
+  const std::vector<Index> color =
+      color_greedily(Neighbors(graph.matrix), graph.coarse_rows.to_host());
+  return in_turns({"colour of row", color}, count_of_groups(color));
+}
+
+}  // namespace strata

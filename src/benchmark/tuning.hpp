@@ -1,0 +1,30 @@
+#pragma once
+
+#include <functional>
+#include <string>
+#include <vector>
+
+#include "benchmark/problem.hpp"
+
+namespace strata {
+
+/// Hears a line of text for each step.
+using Progress = std::function<void(const std::string&)>;
+
+/// The modules that a run may take. The first of each kind is the one to beat.
+struct Candidates {
+  std::vector<Choice<FormatModule>> formats;
+  std::vector<Choice<OrderingModule>> orderings;
+
+  [[nodiscard]] Modules first() const {
+    return {.format = formats.front(), .ordering = orderings.front()};
+  }
+  [[nodiscard]] bool leave_a_choice() const { return formats.size() > 1 || orderings.size() > 1; }
+};
+
+/// Finds by trial, on the real problem, the format and then the ordering with the best rating.
+/// `target` says when CG has matched the reference.
+Modules tune(const Communicator& world, Configuration configuration, const Candidates& candidates,
+             const StoppingRule& target, const Progress& progress);
+
+}  // namespace strata

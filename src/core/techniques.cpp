@@ -1,0 +1,82 @@
+#include "core/techniques.hpp"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <algorithm>
+
+#include "core/device.hpp"
+#include "core/error.hpp"
+#include "core/parameters.hpp"
+
+namespace strata {
+namespace {
+
+constexpr std::array techniques{
+    Technique{"selective-caching", Rules::strict,
+              "Streams the matrix past the cache, with prefetches on a CPU and load hints on a GPU",
+              &Techniques::selective_caching, ""},
+    Technique{"wavefront", Rules::strict,
+              "Runs a CPU sweep's colours close behind one another, so that x stays in cache",
+              &Techniques::wavefront, ""},
+    Technique{"graphs", Rules::strict, "Replays a GPU sweep's launches as one CUDA graph",
+              &Techniques::graphs, ""},
+    Technique{"zero-guess", Rules::standard,
+              "Skips products with the smoother's zero initial guess", &Techniques::zero_guess, ""},
+    Technique{"kept-sums", Rules::standard, "Keeps the partial row sums that the next sweep needs",
+              &Techniques::kept_sums, "zero-guess"},
+    Technique{"restricted-residual", Rules::standard,
+              "Computes the V-cycle's residual only where it is restricted",
+              &Techniques::restricted_residual, ""},
+    Technique{"fused-vectors", Rules::standard,
+              "Fuses dot products and updates into the kernels that touch the same vectors",
+              &Techniques::fused_vectors, ""},
+    Technique{"product-recurrence", Rules::research,
+              "Updates A·p from the last sweep's sums, which halves CG's own product",
+              &Techniques::product_recurrence, "kept-sums"},
+};
+
+}  // namespace
+
+std::span<const Technique> all_techniques() { return techniques; }
+
+Techniques Techniques::allowed_by(Rules rules) {
+  Techniques allowed;
+  for (const Technique& technique : techniques)
+    allowed.*technique.enabled = technique.rules <= rules;
+  // Each of these does something on one kind of processor only.
+  (device::is_gpu() ? allowed.wavefront : allowed.graphs) = false;
+  return allowed;
+}
+
+Techniques Techniques::named(std::string_view list, Rules rules) {
+  Techniques chosen;
+  const std::vector<std::string_view> names = pieces(list == "none" ? "" : list, ',');
+  for (const std::string_view name : names) {
+    const auto* const technique = std::ranges::find(techniques, name, &Technique::name);
+    if (technique == techniques.end()) {
+      throw InputError("there is no technique '{}'; choose from 'xhpcg list', or none", name);
+    }
+    require_allowed("technique", name, technique->rules, rules);
+    if (!technique->builds_on.empty() && std::ranges::count(names, technique->builds_on) == 0) {
+      throw InputError("the technique '{}' builds on '{}'; name that too", name,
+                       technique->builds_on);
+    }
+    chosen.*technique->enabled = true;
+  }
+  return chosen;
+}
+
+std::vector<std::string_view> Techniques::names() const {
+  std::vector<std::string_view> names;
+  for (const Technique& technique : techniques) {
+    if (this->*technique.enabled) names.push_back(technique.name);
+  }
+  return names;
+}
+
+std::string Techniques::listed() const {
+  return names().empty() ? "none" : fmt::format("{}", fmt::join(names(), ","));
+}
+
+}  // namespace strata

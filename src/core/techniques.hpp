@@ -1,0 +1,43 @@
+#pragma once
+
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "core/rules.hpp"
+
+namespace strata {
+
+/// The savings that work with any format and ordering.
+struct Techniques {
+  bool selective_caching = false;
+  bool wavefront = false;
+  bool graphs = false;
+  bool zero_guess = false;
+  bool kept_sums = false;
+  bool restricted_residual = false;
+  bool fused_vectors = false;
+  bool product_recurrence = false;
+
+  static Techniques allowed_by(Rules rules);
+  /// Exactly those in a list with commas, or "none". Throws for one that is unknown, outside the
+  /// rules, or without the one that it builds on.
+  static Techniques named(std::string_view list, Rules rules);
+
+  [[nodiscard]] std::vector<std::string_view> names() const;
+  /// The list that `named` reads.
+  [[nodiscard]] std::string listed() const;
+};
+
+struct Technique {
+  std::string_view name;
+  Rules rules;
+  std::string_view description;
+  bool Techniques::* enabled;
+  std::string_view builds_on;
+};
+
+std::span<const Technique> all_techniques();
+
+}  // namespace strata

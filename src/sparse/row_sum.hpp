@@ -1,0 +1,47 @@
+// One row's product, for formats that store rows slot by slot.
+#pragma once
+
+#include "core/pack.hpp"
+
+namespace strata {
+
+/// A GPU thread issues its loads in order, so it asks for several slots before it uses the first.
+inline constexpr int slots_in_flight = on_gpu ? 8 : 1;
+
+namespace detail {
+
+/// Adds the most slots up to `Most` that are left, in one of a few fixed sizes: loads under a
+/// condition each would cost a GPU more than they save.
+template <int Most, class Scalar, class Value, class Column>
+KOKKOS_FORCEINLINE_FUNCTION void add_slots(Pack<1, Scalar>& total, Index& slot, Index slots,
+                                           const Scalar* x, const Value& value,
+                                           const Column& column) {
+  if constexpr (Most > 1) {
+    if (slots - slot < Most) {
+      add_slots<(Most > 2 ? Most - 2 : 1)>(total, slot, slots, x, value, column);
+      return;
+    }
+  }
+  Kokkos::Array<Index, Most> columns{};
+  Kokkos::Array<Pack<1, Scalar>, Most> values{};
+  for (int k = 0; k < Most; ++k) columns[k] = column(Count{slot} + k);
+  for (int k = 0; k < Most; ++k) values[k] = value(Count{slot} + k);
+  if constexpr (Most > 1) keep_load_order();
+  for (int k = 0; k < Most; ++k) total = total + values[k] * Pack<1, Scalar>::load(x + columns[k]);
+  slot += Most;
+}
+
+}  // namespace detail
+
+/// The sum of `value(k) * x[column(k)]` over a row's slots.
+template <int Batch = slots_in_flight, class Scalar, class Value, class Column>
+KOKKOS_FORCEINLINE_FUNCTION Pack<1, Scalar> sum_row(Index slots, const Scalar* x,
+                                                    const Value& value, const Column& column) {
+  Pack<1, Scalar> total;
+  STRATA_KEEP_LOOP
+  for (Index slot = 0; slot < slots;)
+    detail::add_slots<Batch>(total, slot, slots, x, value, column);
+  return total;
+}
+
+}  // namespace strata

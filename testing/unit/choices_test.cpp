@@ -1,0 +1,81 @@
+#include "benchmark/footprint.hpp"
+#include "benchmark/process_grid.hpp"
+#include "benchmark/reference_run.hpp"
+#include "benchmark/sizing.hpp"
+#include "testing/unit/support.hpp"
+
+namespace strata {
+namespace {
+
+TEST(Modules, DefaultsFollowTheRules) {
+  EXPECT_EQ(Formats::choose("", Rules::standard).text(), "sell");
+  EXPECT_EQ(Formats::choose("", Rules::research).text(), "sell-runs");
+  EXPECT_THAT([] { Formats::choose("sell-runs", Rules::standard); }, refuses("--rules research"));
+}
+
+TEST(Modules, TakeOnlyTheirOwnParameters) {
+  const Parameters parameters = Formats::choose("sell:height=8, window=all").parameters();
+  EXPECT_EQ(parameters.whole("height"), 8);
+  EXPECT_EQ(parameters.text("window"), "all");
+  EXPECT_EQ(parameters.whole("bits"), 8);
+  EXPECT_THAT([] { Formats::choose("sell:height=12"); }, refuses("takes 8|16|32"));
+  EXPECT_THAT([] { Formats::choose("sell:window=0"); }, refuses("takes N|all"));
+  EXPECT_THAT([] { Formats::choose("sell:,"); }, refuses("no parameter of sell"));
+  EXPECT_THAT([] { Formats::choose("csr:height=8"); }, refuses("no parameter of csr"));
+  EXPECT_THAT([] { Orderings::choose("multicolor:order=3310"); }, refuses("takes DIGITS"));
+}
+
+TEST(Techniques, AreNamedWithinTheRules) {
+  EXPECT_EQ(Techniques::named("kept-sums, zero-guess", Rules::standard).listed(),
+            "zero-guess,kept-sums");
+  EXPECT_EQ(Techniques::named("none", Rules::strict).listed(), "none");
+  EXPECT_THAT([] { Techniques::named("zero-guess", Rules::strict); }, refuses("--rules standard"));
+  EXPECT_THAT([] { Techniques::named("kept-sums", Rules::standard); },
+              refuses("builds on 'zero-guess'"));
+  EXPECT_THAT([] { Techniques::named("magic", Rules::standard); }, refuses("no technique 'magic'"));
+}
+
+TEST(RanksTechniques, EachAloneKeepsTheResiduals) {
+  Configuration configuration = default_configuration(
+      {.process_grid = default_process_grid(world().size()), .box = {16, 24, 32}});
+  const auto residual_with = [&](const std::string& list) {
+    configuration.techniques = Techniques::named(list, Rules::research);
+    return Problem(world(), configuration).solve({.max_iterations = 8}).back();
+  };
+  const double plain = residual_with("none");
+  for (const Technique& technique : all_techniques()) {
+    std::string list(technique.name);
+    if (!technique.builds_on.empty()) list += fmt::format(",{},zero-guess", technique.builds_on);
+    EXPECT_NEAR(residual_with(list), plain, 1e-9 * plain) << list;
+  }
+}
+
+TEST(RanksOrderings, HyperplanesRepeatTheReferencesResiduals) {
+  Configuration configuration = default_configuration(
+      {.process_grid = default_process_grid(world().size()), .box = {24, 16, 32}});
+  configuration.modules.ordering = Orderings::choose("hyperplane");
+  const double expected = run_reference(world(), configuration.geometry).residuals[9];
+  for (const bool hint : {true, false}) {
+    Problem problem(world(), configuration, [hint](int, Csr&, std::optional<Triple>& grid) {
+      if (!hint) grid.reset();
+    });
+    EXPECT_NEAR(problem.solve({.max_iterations = 10}).back(), expected, 1e-9 * expected);
+  }
+}
+
+TEST(Sizing, OffersOnlyOfficialBoxesThatFillTheShare) {
+  const Choice<FormatModule> format = Formats::choose("sell");
+  for (const double bytes : {1e3, 1e8, 6.3e9, 4e10}) {
+    const std::vector<ShapeCost> ranked =
+        rank_shapes(bytes, *format, {.cache_bytes = 5e6, .threads = 4});
+    ASSERT_FALSE(ranked.empty());
+    EXPECT_TRUE(std::ranges::is_sorted(ranked, {}, &ShapeCost::total));
+    EXPECT_TRUE(std::ranges::all_of(ranked, [&](const ShapeCost& shape) {
+      return aspect_ratio(shape.box) >= 0.125 &&
+             forecast_footprint(shape.box, *format).timed >= bytes;
+    }));
+  }
+}
+
+}  // namespace
+}  // namespace strata

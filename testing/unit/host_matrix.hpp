@@ -1,0 +1,103 @@
+// Plain matrices on the host, to compare the formats with.
+#pragma once
+
+#include <algorithm>
+#include <complex>
+#include <vector>
+
+#include "benchmark/validation.hpp"
+#include "testing/unit/support.hpp"
+
+namespace strata {
+
+template <class Value>
+using HostRows = std::vector<std::vector<std::pair<Index, Value>>>;
+
+template <class Value>
+Pattern pattern_of(const HostRows<Value>& rows) {
+  std::vector<Count> offsets{0};
+  std::vector<Index> columns;
+  for (const auto& row : rows) {
+    for (const auto& entry : row) columns.push_back(entry.first);
+    offsets.push_back(std::ssize(columns));
+  }
+  return {.offsets = {"offsets", offsets}, .columns = {"columns", columns}, .halo = {}};
+}
+
+inline double stored(double value) { return value; }
+inline Complex stored(std::complex<double> value) { return {value.real(), value.imag()}; }
+
+template <class Value>
+auto values_of(const HostRows<Value>& rows) {
+  std::vector<decltype(stored(Value()))> values;
+  for (const auto& row : rows) {
+    for (const auto& entry : row) values.push_back(stored(entry.second));
+  }
+  return Array<decltype(stored(Value()))>("values", values);
+}
+
+template <class Value>
+std::vector<Value> product(const HostRows<Value>& rows, const std::vector<Value>& x) {
+  std::vector<Value> y(x.size());
+  for (std::size_t i = 0; i < rows.size(); ++i) {
+    for (const auto& [column, value] : rows[i]) y[i] += value * x[column];
+  }
+  return y;
+}
+
+inline std::vector<double> packed_product(const HostRows<double>& rows,
+                                          const std::vector<double>& x, const Modules& modules) {
+  Matrix matrix(world(), {.matrix = pattern_of(rows), .coarse_rows = {}, .grid = {}},
+                values_of(rows), modules, Techniques::allowed_by(Rules::standard));
+  Vector y = matrix.space().zeros("y");
+  matrix.multiply(matrix.space().reordered({"x", x}), y);
+  return matrix.space().original_on_host(y);
+}
+
+inline std::vector<std::complex<double>> packed_product(const HostRows<std::complex<double>>& rows,
+                                                        const std::vector<std::complex<double>>& x,
+                                                        const Modules& modules) {
+  const Pattern pattern = pattern_of(rows);
+  const Array<Complex> values = values_of(rows);
+  const Layout layout = lay_out({.matrix = pattern, .coarse_rows = {}, .grid = {}}, modules);
+  const SplitMatrix parts = split(pattern, layout, {});
+  const std::vector<Index> position = layout.position.to_host();
+  std::vector<Complex> placed(layout.rows);
+  for (std::size_t i = 0; i < x.size(); ++i) placed[position[i]] = stored(x[i]);
+
+  Array<Complex> y("y", layout.rows);
+  modules.format->pack
+      .complex({.matrix = parts,
+                .values = values,
+                .parameters = modules.format.parameters(),
+                .hints = true})
+      ->run(layout.near_rows, kernel::MultiplyComplex{.diagonal = diagonal_of(parts, values).data(),
+                                                      .x = Array<Complex>("x", placed).data(),
+                                                      .y = y.data()});
+  placed = y.to_host();
+  std::vector<std::complex<double>> result;
+  result.reserve(x.size());
+  for (const Index at : position) result.emplace_back(placed[at].real, placed[at].imaginary);
+  return result;
+}
+
+/// Row by row, to within rounding of that row's own terms.
+template <class Value>
+void expect_right_product(const HostRows<Value>& rows, const Modules& modules) {
+  const std::vector<double> random = random_values(2 * std::ssize(rows), 5, -1, 1);
+  std::vector<Value> x(random.begin(), random.begin() + std::ssize(rows));
+  if constexpr (!std::is_same_v<Value, double>) {
+    for (std::size_t i = 0; i < x.size(); ++i) x[i].imag(random[x.size() + i]);
+  }
+  const std::vector<Value> expected = product(rows, x);
+  const std::vector<Value> found = packed_product(rows, x, modules);
+  int wrong_rows = 0;
+  for (std::size_t i = 0; i < x.size(); ++i) {
+    double scale = 0;
+    for (const auto& entry : rows[i]) scale += std::abs(entry.second);
+    wrong_rows += std::abs(found[i] - expected[i]) <= 1e-14 * scale ? 0 : 1;
+  }
+  EXPECT_EQ(wrong_rows, 0) << name_of(modules);
+}
+
+}  // namespace strata
