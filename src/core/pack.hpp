@@ -151,11 +151,14 @@ template <int Width>
 struct Lanes {
   /// Off, the hardware alone decides what to fetch and what to keep.
   bool hints = true;
+  /// -1 where rows are taken one by one in descending order.
+  int direction = 1;
 
   /// Loads from a long array that is read once, front to back.
   template <class Scalar>
   [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION Pack<Width, Scalar> stream(const Scalar* from) const {
     if constexpr (Width == 1) {
+      look_ahead<sizeof(Scalar)>(from);
       const Scalar value = once(from);
       return Pack<1, Scalar>::load(&value);
     } else {
@@ -173,7 +176,7 @@ struct Lanes {
   /// prefetcher alone keeps too few cache lines in flight.
   template <int Bytes, int Ahead = 3072>
   KOKKOS_FORCEINLINE_FUNCTION void look_ahead(const void* address) const {
-    if (hints) prefetch<Bytes>(static_cast<const char*>(address) + Ahead);
+    if (hints) prefetch<Bytes>(static_cast<const char*>(address) + Count{Ahead} * direction);
   }
 };
 

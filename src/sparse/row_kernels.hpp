@@ -138,12 +138,13 @@ struct Bound {
   bool hints;
 
   template <int W>
-  KOKKOS_FORCEINLINE_FUNCTION void operator()(Lanes<W> /*lanes*/, Index i) const {
+  KOKKOS_FORCEINLINE_FUNCTION void operator()(Lanes<W> lanes, Index i) const {
     // On a GPU a hint is part of the load instruction, so each choice gets its own code.
     if (on_gpu && hints) {
       kernel::apply(arguments, parts, Lanes<W>{.hints = true}, i);
     } else {
-      kernel::apply(arguments, parts, Lanes<W>{.hints = !on_gpu && hints}, i);
+      kernel::apply(arguments, parts,
+                    Lanes<W>{.hints = !on_gpu && hints, .direction = lanes.direction}, i);
     }
   }
 };

@@ -45,7 +45,7 @@ struct InTurn {
 
   KOKKOS_INLINE_FUNCTION void operator()(Count /*item*/) const {
     const Kernel local = kernel;
-    for (Index i = 0; i < count; ++i) local(Lanes<1>{}, first + i * step);
+    for (Index i = 0; i < count; ++i) local(Lanes<1>{.direction = step}, first + i * step);
   }
 };
 
