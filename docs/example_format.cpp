@@ -30,13 +30,15 @@ void fill(const PartReader<Scalar>& part, Count size, Index* columns, Scalar* va
   for_each_row(
       "fill example", part.schedule(), KOKKOS_LAMBDA(Index row) {
         Count at = row;
-        const auto put = [&](Index column, const Scalar& value) {
+        part.for_each_entry(row, [&](Index column, const Scalar& value) {
           columns[at] = column;
           values[at] = value;
           at += rows;
-        };
-        part.for_each_entry(row, put);
-        while (at < size) put(0, Scalar{});
+        });
+        for (; at < size; at += rows) {
+          columns[at] = 0;
+          values[at] = Scalar{};
+        }
       });
 }
 

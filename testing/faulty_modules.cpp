@@ -14,8 +14,9 @@ std::unique_ptr<PackedParts<double>> pack_changed(const Packing<double>& packing
   const std::vector<Index> columns = pattern.columns.to_host();
   std::vector<double> values = packing.values.to_host();
   for (Index row = 0; row < pattern.rows(); ++row) {
-    for (Count k = offsets[row]; k < offsets[row + 1]; ++k)
+    for (Count k = offsets[row]; k < offsets[row + 1]; ++k) {
       values[k] = change(columns[k] > row, values[k]);
+    }
   }
   return Formats::choose("csr")->pack.real({.matrix = packing.matrix,
                                             .values = {"changed", values},

@@ -13,7 +13,7 @@ struct Ell : GroupedEll<Scalar> {
 const Formats::Entry entry({
     .info = {.name = "ell",
              .rules = Rules::strict,
-             .description = "Column-major ELL, as wide as the longest row of each group"},
+             .description = "Every row padded to the longest of its group"},
     .bytes_per_entry = 12.1,
     .pack = pack_as<Ell>,
 });

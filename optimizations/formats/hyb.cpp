@@ -10,7 +10,7 @@ struct HybRows {
   SlotRows<Scalar, Rectangles> ell;
   /// By block. An entry names its row within the block.
   const Count* starts;
-  const std::uint8_t* rows;
+  const std::int8_t* rows;
   const Index* columns;
   const Scalar* values;
 
@@ -88,7 +88,7 @@ class Hybrid {
     rows_ = {"coo rows", entries};
     columns_ = {"coo columns", entries};
     values_ = {"coo values", entries};
-    std::uint8_t* const rows = rows_.data();
+    std::int8_t* const rows = rows_.data();
     Index* const columns = columns_.data();
     Scalar* const values = values_.data();
     Kokkos::parallel_for(
@@ -99,7 +99,7 @@ class Hybrid {
             Index in_ell = ell.slots(row);
             part.for_each_entry(row, [&](Index column, const Scalar& value) {
               if (in_ell-- > 0) return;
-              rows[k] = static_cast<std::uint8_t>(lane);
+              rows[k] = static_cast<std::int8_t>(lane);
               columns[k] = column;
               values[k++] = value;
             });
@@ -110,7 +110,7 @@ class Hybrid {
  private:
   GroupedEll<Scalar> ell_;
   Array<Count> starts_;
-  Array<std::uint8_t> rows_;
+  Array<std::int8_t> rows_;
   Array<Index> columns_;
   Array<Scalar> values_;
 };

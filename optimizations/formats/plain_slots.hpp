@@ -11,6 +11,7 @@
 namespace strata {
 
 /// `Places` has `slots(row)`, and `of(row)`, which returns a function from a slot to its index.
+/// `slots_ahead` is how far to prefetch.
 template <class Scalar, class Places>
 struct SlotRows {
   Places places;
@@ -31,9 +32,11 @@ struct SlotRows {
       for (Count k = 0; k < slots; ++k) {
         const Scalar* const value = values + at(k);
         const Index* const column = columns + at(k);
-        // Every slot is a stream of its own, so each looks only two blocks ahead.
-        lanes.template look_ahead<W * sizeof(Scalar), sizeof(Scalar) * 2 * W>(value);
-        lanes.template look_ahead<W * sizeof(Index), sizeof(Index) * 2 * W>(column);
+
+        lanes.template look_ahead<W * sizeof(Scalar), Places::slots_ahead * sizeof(Scalar) * W>(
+            value);
+        lanes.template look_ahead<W * sizeof(Index), Places::slots_ahead * sizeof(Index) * W>(
+            column);
         total = total + Pack<W, Scalar>::load(value) *
                             Pack<W, Scalar>::gather(x, [column](int lane) { return column[lane]; });
       }
@@ -69,28 +72,32 @@ SlotArrays<Scalar> fill_slots(const char* format, const PartReader<Scalar>& part
         Index slot = 0;
         // Padding repeats the row's last column, which is in cache by then.
         Index last = 0;
-        const auto put = [&](Index column, const Scalar& value) {
+        part.for_each_entry(row, [&](Index column, const Scalar& value) {
           if (slot == slots) return;
           columns[at(slot)] = last = column;
           values[at(slot++)] = value;
-        };
-        part.for_each_entry(row, put);
-        while (slot < slots) put(last, Scalar{});
+        });
+        for (; slot < slots; ++slot) {
+          columns[at(slot)] = last;
+          values[at(slot)] = Scalar{};
+        }
       });
   return arrays;
 }
 
-/// Each group of rows is a column-major rectangle.
+/// A block's slots follow one another. Over a whole group, column by column, they would be more
+/// streams than a core can prefetch.
 struct Rectangles {
+  static constexpr int slots_ahead = 12;
   struct alignas(16) Block {
     Count first;
-    Index stride;
     Index slots;
   };
   struct At {
     Count first;
-    Count stride;
-    KOKKOS_FORCEINLINE_FUNCTION Count operator()(Count slot) const { return first + slot * stride; }
+    KOKKOS_FORCEINLINE_FUNCTION Count operator()(Count slot) const {
+      return first + slot * block_rows;
+    }
   };
   const Block* blocks;
 
@@ -98,8 +105,7 @@ struct Rectangles {
     return blocks[row / block_rows].slots;
   }
   [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION At of(Index row) const {
-    const Block block = blocks[row / block_rows];
-    return {.first = block.first + row % block_rows, .stride = block.stride};
+    return {blocks[row / block_rows].first + row % block_rows};
   }
 };
 
@@ -118,12 +124,10 @@ class GroupedEll {
       const Index rows = (starts[group + 1] - starts[group]) * block_rows;
       if (rows == 0) continue;
       const Index width = width_for(std::span(lengths).subspan(blocks.size() * block_rows, rows));
-      // Slots a whole number of pages apart would meet in the same cache sets.
-      const Index stride = rows % 512 == 0 ? rows + block_rows : rows;
       for (Index row = 0; row < rows; row += block_rows) {
-        blocks.push_back({.first = size + row, .stride = stride, .slots = width});
+        blocks.push_back({.first = size, .slots = width});
+        size += Count{block_rows} * width;
       }
-      size += Count{stride} * width;
     }
     blocks_ = {"ell blocks", blocks};
     arrays_ = fill_slots(format, part, Rectangles{blocks_.data()}, size);

@@ -87,8 +87,9 @@ struct SellRows {
     const Offset* const offset =
         runs ? nullptr : offsets + (Count{slice.first_offset} * height + lane);
     if constexpr (W == 1) {
-      if (runs)
+      if (runs) {
         return sum_row<Batch>(slice.slots, x, value_in, [&](Count k) { return base[k] + lane; });
+      }
       return sum_row<Batch>(slice.slots, x, value_in, [&](Count k) {
         return base[k] + lane + lanes.once(offset + k * height);
       });
@@ -217,9 +218,9 @@ class SlicedEll {
                        .offset_bytes = least_bytes};
           const Index row = longest_row(part, s, height);
           const Index lane = row % height;
-          Index* base = bases + first;
+          Index slot = first;
           part.for_each_entry(
-              row, [&](Index column, const Scalar& /*value*/) { *base++ = column - lane; });
+              row, [&](Index column, const Scalar& /*value*/) { bases[slot++] = column - lane; });
         });
   }
 

@@ -30,10 +30,12 @@ int list_command(const Communicator& world, const Settings& settings) {
                     {"description", info.description},
                     {"parameters", described}});
   };
-  for (const FormatModule& format : Formats::all())
+  for (const FormatModule& format : Formats::all()) {
     list(FormatModule::kind, format.info, format.info.parameters);
-  for (const OrderingModule& ordering : Orderings::all())
+  }
+  for (const OrderingModule& ordering : Orderings::all()) {
     list(OrderingModule::kind, ordering.info, ordering.info.parameters);
+  }
   for (const Technique& technique : all_techniques()) list("technique", technique, {});
   write_json(world, settings, {{"modules", rows}});
   return exit_success;

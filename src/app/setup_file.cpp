@@ -35,9 +35,10 @@ std::string text_of(const Option& option, const YAML::Node& value,
     std::string items;
     for (const YAML::Node& item : value) {
       // Aliases could otherwise make a small file's list as long as they like.
-      if (!item.IsScalar() || items.size() > 1000)
+      if (!item.IsScalar() || items.size() > 1000) {
         throw InputError("{}{} needs a short list of names", place(path, value.Mark()),
                          option.name);
+      }
       items.append(items.empty() ? "" : ",").append(item.Scalar());
     }
     return items.empty() ? "none" : items;
@@ -69,8 +70,9 @@ Settings parse_setup(const std::string& text, const std::filesystem::path& path)
     if (key == "setup") throw InputError("{}a setup cannot name another setup", where);
     const bool list =
         option != nullptr && option->kind == Option::Kind::list && entry.second.IsSequence();
-    if (!entry.second.IsScalar() && !list)
+    if (!entry.second.IsScalar() && !list) {
       throw InputError("{}{} needs a single value", where, key);
+    }
     if (option == nullptr) {
       settings.command = find_command(entry.second.Scalar(), where).name;
     } else {

@@ -66,13 +66,21 @@ KOKKOS_FORCEINLINE_FUNCTION T load_once(const T* address) {
 #endif
 }
 
+/// Whether prefetching past the outer caches is known to pay. SSE4a marks AMD's processors.
+#ifdef __SSE4A__
+inline constexpr bool streams_bypass_cache = true;
+#else
+inline constexpr bool streams_bypass_cache = false;
+#endif
+
 /// Asks a CPU for the `Bytes` from `address` on, which need not be valid.
-template <int Bytes>
+template <int Bytes, bool Bypass = false>
 KOKKOS_FORCEINLINE_FUNCTION void prefetch([[maybe_unused]] const void* address) {
 #ifndef KOKKOS_ENABLE_CUDA
   constexpr int cache_line = 64;
+  constexpr int locality = Bypass ? 0 : 3;
   for (int line = 0; line < Bytes; line += cache_line) {
-    __builtin_prefetch(static_cast<const char*>(address) + line);
+    __builtin_prefetch(static_cast<const char*>(address) + line, 0, locality);
   }
 #endif
 }

@@ -176,7 +176,10 @@ struct Lanes {
   /// prefetcher alone keeps too few cache lines in flight.
   template <int Bytes, int Ahead = 3072>
   KOKKOS_FORCEINLINE_FUNCTION void look_ahead(const void* address) const {
-    if (hints) prefetch<Bytes>(static_cast<const char*>(address) + Count{Ahead} * direction);
+    if (hints) {
+      prefetch<Bytes, streams_bypass_cache && (Width > 1)>(static_cast<const char*>(address) +
+                                                           Count{Ahead} * direction);
+    }
   }
 };
 

@@ -42,8 +42,9 @@ std::span<const Technique> all_techniques() { return techniques; }
 
 Techniques Techniques::allowed_by(Rules rules) {
   Techniques allowed;
-  for (const Technique& technique : techniques)
+  for (const Technique& technique : techniques) {
     allowed.*technique.enabled = technique.rules <= rules;
+  }
   // Each of these does something on one kind of processor only.
   (device::is_gpu() ? allowed.wavefront : allowed.graphs) = false;
   return allowed;

@@ -60,8 +60,9 @@ std::vector<Index> neighborly_order(const Layout& layout) {
   }
   std::vector<Index> starts;
   starts.reserve(layout.stage_starts.size());
-  for (const Index chain : layout.stage_starts)
+  for (const Index chain : layout.stage_starts) {
     starts.push_back(layout.group_starts[layout.chain_starts[chain]]);
+  }
   return interleaved(starts, device::task_count());
 }
 

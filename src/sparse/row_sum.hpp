@@ -39,8 +39,9 @@ KOKKOS_FORCEINLINE_FUNCTION Pack<1, Scalar> sum_row(Index slots, const Scalar* x
                                                     const Value& value, const Column& column) {
   Pack<1, Scalar> total;
   STRATA_KEEP_LOOP
-  for (Index slot = 0; slot < slots;)
+  for (Index slot = 0; slot < slots;) {
     detail::add_slots<Batch>(total, slot, slots, x, value, column);
+  }
   return total;
 }
 

@@ -45,8 +45,9 @@ void append_wavefront(std::vector<Index>& list, std::span<const Group> groups,
   for (Index front = first; front < last + group_count; ++front) {
     for (Index g = 0; g < group_count; ++g) {
       const Index slab = front - g;
-      if (slab < (first == 0 ? 0 : first + g) || slab >= (last == slabs ? last : last - g))
+      if (slab < (first == 0 ? 0 : first + g) || slab >= (last == slabs ? last : last - g)) {
         continue;
+      }
       const auto [begin, end] =
           std::equal_range(blocks + groups[g].begin, blocks + groups[g].end, slab);
       append_blocks(list, static_cast<Index>(begin - blocks), static_cast<Index>(end - blocks));

@@ -111,8 +111,9 @@ struct Survey {
     for (std::size_t part = 0; part < part_count; ++part) lengths[part][position] = count[part];
     diagonal[position] = diagonal_at;
     reach = Kokkos::max(reach, furthest);
-    if (conflicts > (diagonal_at == no_row ? 0 : 1))
+    if (conflicts > (diagonal_at == no_row ? 0 : 1)) {
       dependent_row = Kokkos::max(dependent_row, own);
+    }
   }
 
   [[nodiscard]] KOKKOS_INLINE_FUNCTION Index group_of(Index position) const {

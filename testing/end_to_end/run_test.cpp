@@ -94,8 +94,9 @@ TEST_F(Benchmark, TrialsLeaveASetupThatRepeatsTheirChoice) {
   write("tuned.yaml", "mine");
   const nlohmann::json tried = valid_run(ranks, "--size 16 --rt 0 --format auto --ordering auto");
   const nlohmann::json repeated = valid_run(ranks, "--setup tuned-2.yaml --rt 0");
-  for (const char* key : {"format", "ordering", "equations", "residual"})
+  for (const char* key : {"format", "ordering", "equations", "residual"}) {
     EXPECT_EQ(tried[key], repeated[key]) << key;
+  }
   EXPECT_EQ(read("tuned.yaml"), "mine");
 }
 

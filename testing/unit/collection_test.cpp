@@ -16,8 +16,9 @@ std::string text_of(const std::filesystem::path& path) {
   std::FILE* const pipe = popen(fmt::format("gzip -dcf '{}'", path.string()).c_str(), "r");
   if (pipe == nullptr) throw std::runtime_error("gzip does not start");
   std::string text;
-  for (int letter = 0; (letter = std::fgetc(pipe)) != EOF;)
+  for (int letter = 0; (letter = std::fgetc(pipe)) != EOF;) {
     text.push_back(static_cast<char>(letter));
+  }
   EXPECT_EQ(pclose(pipe), 0);
   return text;
 }

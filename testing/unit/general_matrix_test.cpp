@@ -117,8 +117,9 @@ TEST(GeneralMatrix, EveryModuleMultipliesComplexOnes) {
     auto& row = rows.emplace_back();
     // Every seventh row is empty, diagonal and all.
     if (rows.size() % 7 == 0) continue;
-    for (const auto& [column, value] : real)
+    for (const auto& [column, value] : real) {
       row.emplace_back(column, std::polar(std::abs(value), 1.0 + column));
+    }
   }
   for (const Modules& modules : all_module_pairs()) expect_right_product(rows, modules);
 }

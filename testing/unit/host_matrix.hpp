@@ -85,9 +85,10 @@ inline std::vector<std::complex<double>> packed_product(const HostRows<std::comp
 template <class Value>
 void expect_right_product(const HostRows<Value>& rows, const Modules& modules) {
   const std::vector<double> random = random_values(2 * std::ssize(rows), 5, -1, 1);
-  std::vector<Value> x(random.begin(), random.begin() + std::ssize(rows));
-  if constexpr (!std::is_same_v<Value, double>) {
-    for (std::size_t i = 0; i < x.size(); ++i) x[i].imag(random[x.size() + i]);
+  std::vector<Value> x(rows.size());
+  for (std::size_t i = 0; i < x.size(); ++i) {
+    x[i] = random[2 * i];
+    if constexpr (!std::is_same_v<Value, double>) x[i].imag(random[2 * i + 1]);
   }
   const std::vector<Value> expected = product(rows, x);
   const std::vector<Value> found = packed_product(rows, x, modules);
