@@ -7,6 +7,7 @@
 
 #include "benchmark/footprint.hpp"
 #include "benchmark/stream.hpp"
+#include "core/primitives.hpp"
 
 namespace strata {
 namespace {
@@ -58,11 +59,8 @@ Calibration calibrate(Problem& problem, const StoppingRule& rule) {
 }
 
 double solution_error(const Communicator& world, Problem& problem) {
-  double largest = 0;
-  for (const double x : problem.matrix().space().original_on_host(problem.x())) {
-    largest = std::max(largest, std::abs(x - 1));
-  }
-  return world.max(largest);
+  const Array<Index>& rows = problem.matrix().space().layout().position;
+  return world.max(largest_distance(rows.size(), {problem.x().data(), rows.data()}, 1));
 }
 
 TimedSets run_sets(const Communicator& world, Problem& problem, int iterations, double seconds,

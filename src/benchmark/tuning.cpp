@@ -33,6 +33,10 @@ double charge_per_set(const Communicator& world, const Configuration& configurat
                                        configuration.modules.ordering.text());
   try {
     Problem problem(world, configuration);
+    if (device::is_gpu() && !problem.matrix().space().layout().independent) {
+      progress(pair + ": not tried, as one GPU thread would do every sweep");
+      return never;
+    }
     const double preparation = (problem.setup_seconds() + problem.optimization_seconds()) / 10;
     const double iteration = seconds_per_iteration(world, problem);
     const std::string speed = fmt::format("{}: {:.3g} ms an iteration", pair, 1e3 * iteration);

@@ -3,7 +3,8 @@
 #include <algorithm>
 #include <cmath>
 #include <limits>
-#include <random>
+
+#include "core/primitives.hpp"
 
 namespace strata {
 namespace {
@@ -14,10 +15,13 @@ constexpr double spectral_tolerance = 1e-12;
 Vector exaggerated(const VectorSpace& space, const Vector& x, bool holds_first_rows) {
   constexpr int distinct_rows = 9;
   static_assert(distinct_rows <= smallest_side, "they lie on rank 0's first line");
-  std::vector<double> values = space.original_on_host(x);
-  for (int i = 0; holds_first_rows && i < distinct_rows; ++i) values[i] *= i + 2;
-  for (double& value : values) value *= 1e6;
-  return space.reordered({"exaggerated", values});
+  Vector scaled = space.zeros("exaggerated");
+  space.combine(scaled, 1e6, x, 0, x);
+  for (int i = 0; holds_first_rows && i < distinct_rows; ++i) {
+    const Index* const row = space.layout().position.data() + i;
+    add_indexed(1, {scaled.data(), row}, (i + 1) * 1e6, {x.data(), row});
+  }
+  return scaled;
 }
 
 }  // namespace
@@ -54,12 +58,12 @@ SpectralTest test_spectrum(Problem& problem) {
 
 SymmetryTest test_symmetry(Problem& problem) {
   const VectorSpace& space = problem.matrix().space();
-  const auto random_vector = [&](int which) {
+  const auto random = [&](int which) {
     const int seed = 2 * space.communicator().rank() + which;
-    return space.reordered({"random", random_values(space.layout().position.size(), seed, 1, 2)});
+    return space.reordered(random_vector(space.layout().position.size(), seed, 1, 2));
   };
-  const Vector x = random_vector(0);
-  const Vector y = random_vector(1);
+  const Vector x = random(0);
+  const Vector y = random(1);
   Vector image = space.zeros("image");
 
   constexpr double matrix_norm = 52;
@@ -87,14 +91,6 @@ ReproducibilityTest test_reproducibility(const std::vector<double>& residuals) {
     test.variance += std::pow(residual - test.mean, 2) / count;
   }
   return test;
-}
-
-std::vector<double> random_values(Count size, int seed, double low, double high) {
-  std::mt19937_64 generator(seed);
-  std::uniform_real_distribution<double> uniform(low, high);
-  std::vector<double> values(size);
-  for (double& value : values) value = uniform(generator);
-  return values;
 }
 
 }  // namespace strata

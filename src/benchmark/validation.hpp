@@ -46,7 +46,4 @@ SpectralTest test_spectrum(Problem& problem);
 SymmetryTest test_symmetry(Problem& problem);
 ReproducibilityTest test_reproducibility(const std::vector<double>& residuals);
 
-/// `size` values between `low` and `high` that depend on the seed alone.
-std::vector<double> random_values(Count size, int seed, double low, double high);
-
 }  // namespace strata

@@ -5,8 +5,9 @@
 #include <limits>
 #include <stdexcept>
 
+#include "benchmark/problem.hpp"
 #include "benchmark/reference_run.hpp"
-#include "benchmark/validation.hpp"
+#include "core/hash.hpp"
 #include "core/primitives.hpp"
 
 namespace strata {
@@ -18,12 +19,7 @@ constexpr double solver_tolerance = 1e-10;
 
 /// Symmetric and diagonally dominant, and otherwise without pattern.
 double random_coefficient(std::int64_t row, std::int64_t column) {
-  auto bits = static_cast<std::uint64_t>(std::min(row, column));
-  for (const std::int64_t salt : {std::max(row, column), std::int64_t{1}, std::int64_t{2}}) {
-    bits = bits * 6364136223846793005U + static_cast<std::uint64_t>(salt);
-    bits ^= bits >> 29U;
-  }
-  const double unit = std::ldexp(static_cast<double>(bits), -64);
+  const double unit = hashed_fraction(std::min(row, column), std::max(row, column));
   return row == column ? 26 + 4 * unit : 0.2 - 1.2 * unit;
 }
 
@@ -54,8 +50,8 @@ class Twins {
   }
 
   double product() {
-    Both x = random_vector();
-    Both y = random_vector();
+    Both x = random_pair();
+    Both y = random_pair();
     reference::spmv(network_, a_, x.plain, y.plain);
     matrix_.multiply(x.tuned, y.tuned);
     const double alone = error(y);
@@ -64,28 +60,28 @@ class Twins {
   }
 
   double smoother_from_zero() {
-    const Both b = random_vector();
-    Both x = random_vector();
+    const Both b = random_pair();
+    Both x = random_pair();
     Smoother smoother(matrix_, techniques_);
     smooth_from_zero(smoother, b, x);
     return error(x);
   }
 
   double smoother_from_guess() {
-    const Both b = random_vector();
-    Both x = random_vector();
+    const Both b = random_pair();
+    Both x = random_pair();
     reference::symgs(network_, a_, b.plain, x.plain);
     Smoother(matrix_, techniques_).smooth(b.tuned, x.tuned);
     return error(x);
   }
 
   double smoother_after_correction() {
-    const Both b = random_vector();
-    Both x = random_vector();
+    const Both b = random_pair();
+    Both x = random_pair();
     Smoother smoother(matrix_, techniques_);
     smooth_from_zero(smoother, b, x);
     const std::vector<double> correction =
-        random_values(std::ssize(a_.coarse_rows), next_seed(), -1, 1);
+        random_vector(std::ssize(a_.coarse_rows), next_seed(), -1, 1).to_host();
     for (std::size_t i = 0; i < correction.size(); ++i) x.plain[a_.coarse_rows[i]] += correction[i];
     add_indexed(std::ssize(correction), {x.tuned.data(), matrix_.coarse_positions().data()}, 1,
                 {Vector("correction", correction).data()});
@@ -95,16 +91,16 @@ class Twins {
   }
 
   double v_cycle() {
-    const Both r = random_vector();
-    Both z = random_vector();
+    const Both r = random_pair();
+    Both z = random_pair();
     plain_.v_cycle(r.plain, z.plain);
     const std::optional<LocalSum> share = tuned_.multigrid().apply(r.tuned, z.tuned);
     return std::max(error(z), share ? dot_error(space_.total(*share), r, z) : 0);
   }
 
   double dots() {
-    Both x = random_vector();
-    const Both y = random_vector();
+    Both x = random_pair();
+    const Both y = random_pair();
     const double plain = dot_error(space_.dot(x.tuned, y.tuned), x, y);
     reference::waxpby(a_, 1, x.plain, 0.7, y.plain, x.plain);
     const double square = space_.total(space_.add_and_square(x.tuned, 0.7, y.tuned));
@@ -112,9 +108,9 @@ class Twins {
   }
 
   double updates() {
-    Both x = random_vector();
-    Both p = random_vector();
-    Both z = random_vector();
+    Both x = random_pair();
+    Both p = random_pair();
+    Both z = random_pair();
     reference::waxpby(a_, 0.3, x.plain, -1.9, p.plain, z.plain);
     space_.combine(z.tuned, 0.3, x.tuned, -1.9, p.tuned);
     reference::waxpby(a_, 1, x.plain, 0.6, p.plain, x.plain);
@@ -126,8 +122,8 @@ class Twins {
   double cg() {
     // Few enough that the residual stays well above rounding noise.
     constexpr int iterations = 4;
-    const Both b = random_vector();
-    Both x = random_vector();
+    const Both b = random_pair();
+    Both x = random_pair();
     const std::vector<double> expected = plain_.cg(b.plain, x.plain, iterations);
     const std::vector<double> history =
         tuned_.cg().solve(b.tuned, x.tuned, &tuned_.multigrid(), {.max_iterations = iterations});
@@ -155,8 +151,8 @@ class Twins {
 
   int next_seed() { return seeds_++ * world_.size() + world_.rank(); }
 
-  Both random_vector() {
-    std::vector<double> values = random_values(a_.size, next_seed(), -1, 1);
+  Both random_pair() {
+    std::vector<double> values = random_vector(a_.size, next_seed(), -1, 1).to_host();
     Vector tuned = space_.reordered({"random", values});
     values.resize(a_.size_with_ghosts);
     return {.plain = std::move(values), .tuned = std::move(tuned)};

@@ -1,6 +1,7 @@
 #include "core/primitives.hpp"
 
 #include "core/backend.hpp"
+#include "core/hash.hpp"
 #include "core/meter.hpp"
 
 namespace strata {
@@ -51,6 +52,26 @@ double sum(const Vector& values) {
       "sum", Range(0, values.size()), KOKKOS_LAMBDA(Count i, double& part) { part += value[i]; },
       total);
   return total;
+}
+
+double largest_distance(Count count, Indexed<const double> values, double target) {
+  double largest = 0;
+  Kokkos::parallel_reduce(
+      "largest distance", Range(0, count),
+      KOKKOS_LAMBDA(Count i, double& part) {
+        part = Kokkos::max(part, Kokkos::abs(element(values, i) - target));
+      },
+      Kokkos::Max<double>(largest));
+  return largest;
+}
+
+Vector random_vector(Count size, int seed, double low, double high) {
+  Vector values("random", size);
+  double* const value = values.data();
+  Kokkos::parallel_for(
+      "random", Range(0, size),
+      KOKKOS_LAMBDA(Count i) { value[i] = low + (high - low) * hashed_fraction(seed, i); });
+  return values;
 }
 
 Array<Index> counting(Index size) {

@@ -19,6 +19,11 @@ void add_indexed(Count count, Indexed<double> to, double factor, Indexed<const d
 double dot_indexed(Count count, Indexed<const double> a, Indexed<const double> b);
 
 double sum(const Vector& values);
+/// The largest |values[i] - target| for i < count.
+double largest_distance(Count count, Indexed<const double> values, double target);
+
+/// `size` values between `low` and `high` that depend on the seed alone.
+Vector random_vector(Count size, int seed, double low, double high);
 
 /// 0, 1, ..., size - 1
 Array<Index> counting(Index size);

@@ -6,7 +6,8 @@
 namespace strata {
 
 /// A GPU thread issues its loads in order, so it asks for several slots before it uses the first.
-inline constexpr int slots_in_flight = on_gpu ? 8 : 1;
+/// A CPU's serial sweeps take the same path with fewer.
+inline constexpr int slots_in_flight = on_gpu ? 8 : 4;
 
 namespace detail {
 

@@ -9,6 +9,7 @@
 #include "benchmark/footprint.hpp"
 #include "benchmark/rating.hpp"
 #include "benchmark/stream.hpp"
+#include "core/primitives.hpp"
 
 namespace strata {
 namespace {
@@ -62,7 +63,7 @@ void time_kernels(const Communicator& world, const Settings& settings) {
   Matrix& matrix = problem.matrix();
   const VectorSpace& space = matrix.space();
   const auto random = [&](int seed) {
-    return space.reordered({"random", random_values(space.layout().position.size(), seed, 1, 2)});
+    return space.reordered(random_vector(space.layout().position.size(), seed, 1, 2));
   };
   const Vector b = random(0);
   Vector x = random(1);

@@ -1,5 +1,6 @@
 #include "benchmark/footprint.hpp"
 #include "benchmark/process_grid.hpp"
+#include "benchmark/validation.hpp"
 #include "benchmark/verification.hpp"
 #include "testing/unit/support.hpp"
 
@@ -46,6 +47,18 @@ TEST(Footprint, ForecastIsJustUnderTheRealSize) {
                 testing::AllOf(testing::Gt(0.95), testing::Le(1)))
         << format.info.name;
   }
+}
+
+TEST(RanksValidation, TakesTheOfficialIterationsAndRestoresTheProblem) {
+  Problem problem(world(),
+                  default_configuration(
+                      {.process_grid = default_process_grid(world().size()), .box = {16, 16, 16}}));
+  const double before = problem.solve({.max_iterations = 3}).back();
+  const SpectralTest spectral = test_spectrum(problem);
+  // Ten clusters of eigenvalues cannot take fewer than ten iterations.
+  EXPECT_THAT(spectral.plain.most_iterations(), testing::AllOf(testing::Ge(10), testing::Le(12)));
+  EXPECT_TRUE(spectral.passed());
+  EXPECT_EQ(problem.solve({.max_iterations = 3}).back(), before);
 }
 
 TEST(Cg, StopsAtOnceOnASolvedSystem) {

@@ -4,7 +4,6 @@
 #include <map>
 #include <random>
 
-#include "benchmark/validation.hpp"
 #include "core/primitives.hpp"
 #include "testing/unit/host_matrix.hpp"
 

@@ -5,7 +5,6 @@
 #include <complex>
 #include <vector>
 
-#include "benchmark/validation.hpp"
 #include "testing/unit/support.hpp"
 
 namespace strata {

@@ -4,6 +4,7 @@
 
 #include "benchmark/problem.hpp"
 #include "core/error.hpp"
+#include "core/primitives.hpp"
 
 namespace strata {
 
@@ -16,6 +17,10 @@ inline Configuration default_configuration(const Geometry& geometry) {
           .modules = {.format = Formats::choose("", Rules::standard),
                       .ordering = Orderings::choose("", Rules::standard)},
           .techniques = Techniques::allowed_by(Rules::standard)};
+}
+
+inline std::vector<double> random_values(Count size, int seed, double low, double high) {
+  return random_vector(size, seed, low, high).to_host();
 }
 
 /// Every format with every ordering, and then each module's parameters at other values.
