@@ -45,8 +45,9 @@ Techniques Techniques::allowed_by(Rules rules) {
   for (const Technique& technique : techniques) {
     allowed.*technique.enabled = technique.rules <= rules;
   }
-  // Each of these does something on one kind of processor only.
-  (device::is_gpu() ? allowed.wavefront : allowed.graphs) = false;
+  allowed.wavefront = !device::is_gpu();
+  // Its worth has not been measured, so it runs only when named.
+  allowed.graphs = false;
   return allowed;
 }
 
