@@ -21,7 +21,8 @@ YAML::Node load(const std::string& text, const std::filesystem::path& path) {
       throw InputError("{}a second YAML document starts here; a setup is one",
                        place(path, documents[1].Mark()));
     }
-    return documents.empty() ? YAML::Node(YAML::NodeType::Map) : documents.front();
+    if (documents.empty()) throw InputError("{}:1: this setup holds no options", path.string());
+    return documents.front();
   } catch (const YAML::Exception& error) {
     throw InputError(
         "{}this is not valid YAML ({}); write 'key: value' lines, with spaces and no tabs",

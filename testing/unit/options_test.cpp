@@ -81,7 +81,6 @@ TEST(Setup, ReadsKeysAsOptions) {
     EXPECT_EQ(summary(parse_setup(text, "dir/a.yaml")),
               "run dry-run=true json=dir/out.json size=30%");
   }
-  EXPECT_EQ(summary(parse_setup("# nothing\n", "a.yaml")), "");
 }
 
 TEST(Setup, RefusesByLine) {
@@ -94,6 +93,7 @@ TEST(Setup, RefusesByLine) {
                                  {"command: fly\n", "a.yaml:1: unknown command"},
                                  {"setup: b.yaml\n", "another setup"},
                                  {"rt: 0\n---\nrt: 1\n", "second YAML document"},
+                                 {"# nothing\n", "holds no options"},
                                  {"- rt\n", "'key: value'"},
                                  {"rt: 0\n  nx: 16\n", "a.yaml:2: this is not valid YAML"},
                                  {std::string(100000, '['), "not valid YAML"}};
