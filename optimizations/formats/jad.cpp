@@ -8,8 +8,8 @@ namespace strata {
 namespace {
 
 struct Diagonals {
-  /// Every diagonal is a stream of its own. A GPU does not prefetch.
-  [[maybe_unused]] static constexpr int slots_ahead = 2;
+  /// Every diagonal is a stream of its own.
+  static constexpr int slots_ahead = 2;
   struct alignas(8) Block {
     /// Where the block lies within each of its diagonals.
     Index place;

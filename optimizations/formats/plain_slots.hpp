@@ -14,6 +14,8 @@ namespace strata {
 /// `slots_ahead` is how far to prefetch.
 template <class Scalar, class Places>
 struct SlotRows {
+  static_assert(Places::slots_ahead > 0);
+
   Places places;
   const Index* columns;
   const Scalar* values;

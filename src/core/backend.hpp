@@ -2,6 +2,7 @@
 #pragma once
 
 #include <Kokkos_Core.hpp>
+#include <cstdint>
 
 #include "core/types.hpp"
 
@@ -73,14 +74,17 @@ inline constexpr bool streams_bypass_cache = true;
 inline constexpr bool streams_bypass_cache = false;
 #endif
 
-/// Asks a CPU for the `Bytes` from `address` on, which need not be valid.
+/// Asks a CPU for the `Bytes` that start `distance` bytes from `address`. They need not exist.
 template <int Bytes, bool Bypass = false>
-KOKKOS_FORCEINLINE_FUNCTION void prefetch([[maybe_unused]] const void* address) {
+KOKKOS_FORCEINLINE_FUNCTION void prefetch([[maybe_unused]] const void* address,
+                                          [[maybe_unused]] Count distance = 0) {
 #ifndef KOKKOS_ENABLE_CUDA
   constexpr int cache_line = 64;
   constexpr int locality = Bypass ? 0 : 3;
   for (int line = 0; line < Bytes; line += cache_line) {
-    __builtin_prefetch(static_cast<const char*>(address) + line, 0, locality);
+    const std::uintptr_t target = reinterpret_cast<std::uintptr_t>(address) + distance + line;
+    // NOLINTNEXTLINE(performance-no-int-to-ptr): pointer arithmetic may not leave an array
+    __builtin_prefetch(reinterpret_cast<const void*>(target), 0, locality);
   }
 #endif
 }

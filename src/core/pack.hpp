@@ -177,8 +177,7 @@ struct Lanes {
   template <int Bytes, int Ahead = 3072>
   KOKKOS_FORCEINLINE_FUNCTION void look_ahead(const void* address) const {
     if (hints) {
-      prefetch<Bytes, streams_bypass_cache && (Width > 1)>(static_cast<const char*>(address) +
-                                                           Count{Ahead} * direction);
+      prefetch<Bytes, streams_bypass_cache && (Width > 1)>(address, Count{Ahead} * direction);
     }
   }
 };
