@@ -5,6 +5,9 @@ add_library(strata_kernels OBJECT
   core/array.cpp
   core/device.cpp
   core/primitives.cpp
+  core/recording.cpp
+  sparse/basis.cpp
+  sparse/finish.cpp
   sparse/layout.cpp
   sparse/ordering.cpp
   sparse/split.cpp
@@ -25,6 +28,7 @@ add_library(strata STATIC
   benchmark/tuning.cpp
   benchmark/validation.cpp
   benchmark/verification.cpp
+  core/host_loops.cpp
   core/parameters.cpp
   core/rules.cpp
   core/techniques.cpp

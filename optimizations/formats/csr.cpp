@@ -10,12 +10,17 @@ struct CsrRows {
   const Index* columns;
   const Scalar* values;
 
-  template <int W>
-  KOKKOS_FORCEINLINE_FUNCTION Pack<W, Scalar> product(Lanes<W> lanes, Index first,
-                                                      const Scalar* x) const {
+  template <int W, class Also = Untransposed>
+  KOKKOS_FORCEINLINE_FUNCTION Pack<W, Scalar> product(Lanes<W> lanes, Index first, const Scalar* x, Also also = {}) const {
     using One = Pack<1, Scalar>;
-    const auto term = [&](Count k) { return One::load(values + k) * One::load(x + columns[k]); };
     return Pack<W, Scalar>::template join<1>([&](int lane) {
+      const auto row = also.template rows<1>(lane);
+      const auto term = [&](Count k) {
+        const Index column = columns[k];
+        const Scalar value = values[k];
+        row.add(column, One::all(value));
+        return One::all(value) * One::load(x + column);
+      };
       Count k = starts[first + lane];
       const Count end = starts[first + lane + 1];
       lanes.template look_ahead<16 * sizeof(Scalar)>(values + k);
@@ -78,6 +83,7 @@ const Formats::Entry entry({
              .description = "Compressed rows with 32-bit columns"},
     .bytes_per_entry = 12.9,
     .pack = pack_as<CompressedRows>,
+    .offer = [](const RowShape& /*shape*/) { return std::optional<std::string>(""); },
 });
 
 }  // namespace

@@ -23,8 +23,13 @@ struct alignas(16) Slice {
 };
 
 template <int W, class Scalar, class Offset>
-STRATA_RARE_FUNCTION Pack<W, Scalar> gather_shifted(const Scalar* x, const Offset* offsets) {
+KOKKOS_FORCEINLINE_FUNCTION Pack<W, Scalar> gather_shifted(const Scalar* x, const Offset* offsets) {
   return Pack<W, Scalar>::gather(x, [offsets](int lane) { return Count{lane} + offsets[lane]; });
+}
+
+template <int W, class Scalar, class Offset>
+STRATA_CALLED_FUNCTION Pack<W, Scalar> gather_block(const Scalar* x, const Offset* offsets) {
+  return gather_shifted<W>(x, offsets);
 }
 
 template <int W, class Offset>
@@ -49,37 +54,38 @@ struct SellRows {
   const std::int32_t* wide;
   int height_bits;
 
-  template <int W>
-  KOKKOS_FORCEINLINE_FUNCTION Pack<W, Scalar> product(Lanes<W> lanes, Index row,
-                                                      const Scalar* x) const {
+  template <int W, class Also = Untransposed>
+  KOKKOS_FORCEINLINE_FUNCTION Pack<W, Scalar> product(Lanes<W> lanes, Index row, const Scalar* x,
+                                                      Also also = {}) const {
     const Slice slice = slices[row >> height_bits];
     if (1 << height_bits == block_rows && slice.offset_bytes <= 1) [[likely]] {
       const Index lane = W == block_rows ? 0 : row & (block_rows - 1);
-      return sum<slots_in_flight>(lanes, slice, block_rows, lane, narrow, x);
+      return sum<slots_in_flight>(lanes, slice, block_rows, lane, narrow, x, also.template rows<W>(0));
     }
-    return any_product(*this, lanes, row, x);
+    return any_product(*this, lanes, row, x, also);
   }
 
   /// For lower slices and wider offsets.
-  template <int W>
-  STRATA_RARE_FUNCTION static Pack<W, Scalar> any_product(SellRows self, Lanes<W> lanes, Index row,
-                                                          const Scalar* x) {
+  template <int W, class Also>
+  STRATA_CALLED_FUNCTION static Pack<W, Scalar> any_product(SellRows self, Lanes<W> lanes, Index row,
+                                                          const Scalar* x, Also also) {
     constexpr int piece = W == 1 ? 1 : lowest_slice;
     const Lanes<piece> few{.hints = lanes.hints};
     const Index height = 1 << self.height_bits;
     return Pack<W, Scalar>::template join<piece>([&](int first) {
       const Slice slice = self.slices[(row + first) >> self.height_bits];
-      const Index lane = (row + first) & (height - 1);
-      if (slice.offset_bytes <= 1) return self.sum<1>(few, slice, height, lane, self.narrow, x);
-      if (slice.offset_bytes == 2) return self.sum<1>(few, slice, height, lane, self.medium, x);
-      return self.sum<1>(few, slice, height, lane, self.wide, x);
+      const auto with = [&](const auto* offsets) {
+        return self.sum<1>(few, slice, height, (row + first) & (height - 1), offsets, x, also.template rows<piece>(first));
+      };
+      if (slice.offset_bytes <= 1) return with(self.narrow);
+      return slice.offset_bytes == 2 ? with(self.medium) : with(self.wide);
     });
   }
 
-  template <int Batch, int W, class Offset>
+  template <int Batch, int W, class Offset, class Also>
   KOKKOS_FORCEINLINE_FUNCTION Pack<W, Scalar> sum(Lanes<W> lanes, const Slice& slice, Index height,
                                                   Index lane, const Offset* offsets,
-                                                  const Scalar* x) const {
+                                                  const Scalar* x, [[maybe_unused]] const Also& also) const {
     const Scalar* const value = values + (Count{slice.first_slot} * height + lane);
     const Index* const base = bases + slice.first_slot;
     const auto value_in = [&](Count k) { return lanes.stream(value + k * height); };
@@ -96,13 +102,20 @@ struct SellRows {
     } else {
       Pack<W, Scalar> total;
       for (Count k = 0; k < slice.slots; ++k) {
-        const Scalar* const from = x + (base[k] + lane);
+        const Count first = base[k] + lane;
         if (!runs) lanes.template look_ahead<1, 512>(offset + k * height);
         // Where the indices turn out to be consecutive, a plain load is several times cheaper.
-        const bool consecutive = runs || all_zero<W>(offset + k * height);
-        const auto factors = consecutive ? Pack<W, Scalar>::load(from)
-                                         : gather_shifted<W>(from, offset + k * height);
-        total = total + value_in(k) * factors;
+        if (runs || all_zero<W>(offset + k * height)) {
+          const auto slot = value_in(k);
+          total = total + slot * Pack<W, Scalar>::load(x + first);
+          also.add(first, slot);
+        } else {
+          const Offset* const shift = offset + k * height;
+          const auto factors = W == block_rows ? gather_block<W>(x + first, shift) : gather_shifted<W>(x + first, shift);
+          const auto slot = value_in(k);
+          total = total + slot * factors;
+          also.scatter([&](int l) { return first + l + shift[l]; }, slot);
+        }
       }
       return total;
     }
@@ -312,6 +325,13 @@ const Formats::Entry entry({
     .pack = pack_as<SlicedEll>,
 });
 
+std::optional<std::string> offer(const RowShape& shape) {
+  // Sorting breaks up runs of columns, so it must save more than a little.
+  if (shape.padding < 1.15 * shape.sorted_padding && shape.padding < 1.5) return "";
+  if (shape.sorted_padding < 1.5) return fmt::format("window={}", RowShape::window);
+  return std::nullopt;
+}
+
 // Without the parameter bits, the narrowest offsets have none.
 const Formats::Entry runs_entry({
     .info = {.name = "sell-runs",
@@ -321,6 +341,7 @@ const Formats::Entry runs_entry({
              .parameters = std::span(parameters).first<2>()},
     .bytes_per_entry = 8.2,
     .pack = pack_as<SlicedEll>,
+    .offer = offer,
 });
 
 }  // namespace

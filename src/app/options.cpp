@@ -113,9 +113,9 @@ std::optional<double> Settings::number(std::string_view name) const {
   return parse_number(text(name));
 }
 
-std::string Settings::text(std::string_view name) const {
+std::string Settings::text(std::string_view name, std::string_view fallback) const {
   const Value* const value = find(name);
-  return value != nullptr ? value->text : std::string();
+  return value != nullptr ? value->text : std::string(fallback);
 }
 
 void Settings::refuse(std::string_view name, std::string_view problem) const {

@@ -51,8 +51,7 @@ class Settings {
   [[nodiscard]] const Value* find(std::string_view name) const;
   [[nodiscard]] std::optional<Index> whole(std::string_view name) const;
   [[nodiscard]] std::optional<double> number(std::string_view name) const;
-  /// Empty if it was not given.
-  [[nodiscard]] std::string text(std::string_view name) const;
+  [[nodiscard]] std::string text(std::string_view name, std::string_view fallback = "") const;
   [[nodiscard]] bool flag(std::string_view name) const { return text(name) == "true"; }
 
   [[nodiscard]] const std::map<std::string_view, Value>& values() const { return values_; }

@@ -22,13 +22,6 @@ Rules choose_rules(const Settings& settings) {
 }
 
 template <class Module>
-std::vector<Choice<Module>> candidates_for(const Settings& settings, Rules rules) {
-  const std::string text = settings.text(Module::kind);
-  if (text == "auto") return Registry<Module>::allowed_by(rules);
-  return {Registry<Module>::choose(text, rules)};
-}
-
-template <class Module>
 std::string planned(const std::vector<Choice<Module>>& candidates) {
   return candidates.size() > 1 ? "auto" : candidates.front().text();
 }
@@ -140,11 +133,9 @@ Json results_json(const Plan& plan, const Measurements& measured) {
 
 int run_command(const Communicator& world, const Settings& settings) {
   const Rules rules = choose_rules(settings);
-  const Techniques techniques = settings.find("techniques") != nullptr
-                                    ? Techniques::named(settings.text("techniques"), rules)
-                                    : Techniques::allowed_by(rules);
-  Candidates candidates{.formats = candidates_for<FormatModule>(settings, rules),
-                        .orderings = candidates_for<OrderingModule>(settings, rules)};
+  const Techniques techniques = Techniques::named(settings.text("techniques"), rules);
+  Candidates candidates{.formats = Formats::select(settings.text("format"), "auto", rules),
+                        .orderings = Orderings::select(settings.text("ordering"), "auto", rules)};
   const Job job(world, settings, default_box, *candidates.formats.front());
 
   const Triple box = job.geometry().box_of(world.rank());

@@ -12,13 +12,6 @@ namespace {
 /// Small, with three different sides and odd ones on the coarsest level.
 constexpr Triple default_box{40, 24, 16};
 
-template <class Module>
-std::vector<Choice<Module>> selected(const Settings& settings) {
-  const std::string text = settings.text(Module::kind);
-  if (text.empty() || text == "all") return Registry<Module>::allowed_by(Rules::research);
-  return {Registry<Module>::choose(text)};
-}
-
 /// Prints a row for each kernel and adds it to `rows`.
 void verify_pair(const Communicator& world, const Geometry& geometry, const Modules& modules,
                  Json& rows) {
@@ -47,8 +40,8 @@ void verify_pair(const Communicator& world, const Geometry& geometry, const Modu
 }  // namespace
 
 int verify_command(const Communicator& world, const Settings& settings) {
-  const auto formats = selected<FormatModule>(settings);
-  const auto orderings = selected<OrderingModule>(settings);
+  const auto formats = Formats::select(settings.text("format", "all"), "all");
+  const auto orderings = Orderings::select(settings.text("ordering", "all"), "all");
   const FormatModule& largest = **std::ranges::max_element(
       formats, {}, [](const auto& format) { return format->bytes_per_entry; });
   const Job job(world, settings, default_box, largest);

@@ -12,23 +12,6 @@
 namespace strata {
 namespace {
 
-/// Lets a long phase speak now and then, and a short one not at all.
-class Heartbeat {
- public:
-  bool due() {
-    if (stopwatch_.seconds() < next_) return false;
-    next_ = stopwatch_.seconds() + std::clamp(stopwatch_.seconds() / 2, first, longest);
-    return true;
-  }
-  [[nodiscard]] double seconds() const { return stopwatch_.seconds(); }
-
- private:
-  static constexpr double first = 10;
-  static constexpr double longest = 60;
-  Stopwatch stopwatch_;
-  double next_ = first;
-};
-
 ReferenceResult reference_phase(const Communicator& world, const Geometry& geometry,
                                 const Progress& progress) {
   progress(fmt::format("Reference: {} iterations of plain CG", reference_iterations));

@@ -20,7 +20,7 @@ Problem::Problem(const Communicator& world, const Configuration& configuration,
     });
     if (inspect) inspect(depth, rows, grid);
 
-    auto packed = std::make_unique<Matrix>(
+    auto packed = std::make_unique<Matrix<double>>(
         world, Graph{.matrix = rows, .coarse_rows = coarse_rows, .grid = grid}, rows.values,
         configuration.modules, configuration.techniques);
     const Count nonzeros = rows.values.size();
@@ -30,7 +30,7 @@ Problem::Problem(const Communicator& world, const Configuration& configuration,
     if (depth == 0) {
       b_ = matrix().space().reordered(b_);
       x_ = matrix().space().zeros("x");
-      cg_ = std::make_unique<ConjugateGradient>(matrix(), configuration.techniques);
+      cg_ = std::make_unique<ConjugateGradient<double>>(matrix(), configuration.techniques);
     }
     sizes_.push_back({.equations = geometry.equations(),
                       .nonzeros = nonzeros,
@@ -50,12 +50,12 @@ Problem::Problem(const Communicator& world, const Configuration& configuration,
   setup_seconds_ = world.max(setup.seconds);
   optimization_seconds_ = world.max(both.seconds - setup.seconds);
   for (LevelSize& size : sizes_) {
-    size.nonzeros = static_cast<Count>(world.sum(static_cast<double>(size.nonzeros)));
+    size.nonzeros = world.total(size.nonzeros);
     size.bytes = world.sum(size.bytes);
   }
 }
 
-std::vector<double> Problem::solve(const Vector& b, Preconditioner* preconditioner,
+std::vector<double> Problem::solve(const Vector& b, Preconditioner<double>* preconditioner,
                                    const StoppingRule& rule) {
   matrix().space().set_zero(x_);
   return cg_->solve(b, x_, preconditioner, rule);

@@ -35,13 +35,13 @@ class Problem {
           const Inspector& inspect = {});
 
   [[nodiscard]] Multigrid& multigrid() { return multigrid_; }
-  [[nodiscard]] Matrix& matrix() { return multigrid_.matrix(); }
-  [[nodiscard]] ConjugateGradient& cg() { return *cg_; }
+  [[nodiscard]] Matrix<double>& matrix() { return multigrid_.matrix(); }
+  [[nodiscard]] ConjugateGradient<double>& cg() { return *cg_; }
   [[nodiscard]] const Vector& b() const { return b_; }
   [[nodiscard]] const Vector& x() const { return x_; }
 
   /// CG from x = 0. Returns the scaled residual after each iteration.
-  std::vector<double> solve(const Vector& b, Preconditioner* preconditioner,
+  std::vector<double> solve(const Vector& b, Preconditioner<double>* preconditioner,
                             const StoppingRule& rule);
   std::vector<double> solve(const StoppingRule& rule) { return solve(b_, &multigrid_, rule); }
 
@@ -52,7 +52,7 @@ class Problem {
 
  private:
   Multigrid multigrid_;
-  std::unique_ptr<ConjugateGradient> cg_;
+  std::unique_ptr<ConjugateGradient<double>> cg_;
   Vector b_;
   Vector x_;
   std::vector<LevelSize> sizes_;

@@ -9,7 +9,7 @@ reference::Network network_over(const Communicator& world) {
     std::vector<Swap> swaps;
     swaps.reserve(messages.size());
     for (reference::Message& message : messages) {
-      swaps.push_back({.rank = message.rank, .send = message.sent, .receive = message.received});
+      swaps.push_back(Swap::of<double>(message.rank, message.sent, message.received));
     }
     world.exchange(swaps, [] {});
   };

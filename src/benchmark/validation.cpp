@@ -12,14 +12,14 @@ namespace {
 constexpr double spectral_tolerance = 1e-12;
 
 /// `x` times 1e6, or times (i + 2)·1e6 in the global rows i below 9.
-Vector exaggerated(const VectorSpace& space, const Vector& x, bool holds_first_rows) {
+Vector exaggerated(const VectorSpace<double>& space, const Vector& x, bool holds_first_rows) {
   constexpr int distinct_rows = 9;
   static_assert(distinct_rows <= smallest_side, "they lie on rank 0's first line");
   Vector scaled = space.zeros("exaggerated");
   space.combine(scaled, 1e6, x, 0, x);
   for (int i = 0; holds_first_rows && i < distinct_rows; ++i) {
     const Index* const row = space.layout().position.data() + i;
-    add_indexed(1, {scaled.data(), row}, (i + 1) * 1e6, {x.data(), row});
+    add_indexed<double>(1, {scaled.data(), row}, (i + 1) * 1e6, {x.data(), row});
   }
   return scaled;
 }
@@ -37,14 +37,14 @@ bool SpectralTest::Solves::passed() const {
 }
 
 SpectralTest test_spectrum(Problem& problem) {
-  Matrix& matrix = problem.matrix();
-  const VectorSpace& space = matrix.space();
+  Matrix<double>& matrix = problem.matrix();
+  const VectorSpace<double>& space = matrix.space();
   const bool first = space.communicator().is_root();
   const Vector b = exaggerated(space, problem.b(), first);
   Vector diagonal = matrix.replace_diagonal(exaggerated(space, matrix.diagonal(), first));
 
   SpectralTest test;
-  const auto solve = [&](Preconditioner* preconditioner) {
+  const auto solve = [&](Preconditioner<double>* preconditioner) {
     const std::vector<double> history =
         problem.solve(b, preconditioner, {.max_iterations = 50, .tolerance = spectral_tolerance});
     return SpectralTest::Solve{.iterations = static_cast<int>(history.size()),
@@ -57,7 +57,7 @@ SpectralTest test_spectrum(Problem& problem) {
 }
 
 SymmetryTest test_symmetry(Problem& problem) {
-  const VectorSpace& space = problem.matrix().space();
+  const VectorSpace<double>& space = problem.matrix().space();
   const auto random = [&](int which) {
     const int seed = 2 * space.communicator().rank() + which;
     return space.reordered(random_vector(space.layout().position.size(), seed, 1, 2));

@@ -83,7 +83,7 @@ class Twins {
     const std::vector<double> correction =
         random_vector(std::ssize(a_.coarse_rows), next_seed(), -1, 1).to_host();
     for (std::size_t i = 0; i < correction.size(); ++i) x.plain[a_.coarse_rows[i]] += correction[i];
-    add_indexed(std::ssize(correction), {x.tuned.data(), matrix_.coarse_positions().data()}, 1,
+    add_indexed<double>(std::ssize(correction), {x.tuned.data(), matrix_.coarse_positions().data()}, 1,
                 {Vector("correction", correction).data()});
     reference::symgs(network_, a_, b.plain, x.plain);
     smoother.smooth_after_correction(b.tuned, x.tuned, false);
@@ -196,8 +196,8 @@ class Twins {
   reference::Multigrid plain_;
   Problem tuned_;
   const reference::Level& a_;
-  Matrix& matrix_;
-  const VectorSpace& space_;
+  Matrix<double>& matrix_;
+  const VectorSpace<double>& space_;
   int seeds_ = 0;
 };
 

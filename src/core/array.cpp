@@ -29,6 +29,7 @@ std::size_t next_stagger() {
 void* reserve(const std::string& label, std::size_t bytes, Memory memory) {
   try {
     if (memory == Memory::staging) return Kokkos::kokkos_malloc<StagingMemory>(label, bytes);
+    if (memory == Memory::host) return Kokkos::kokkos_malloc<Kokkos::HostSpace>(label, bytes);
     return Kokkos::kokkos_malloc<DeviceMemory>(label, bytes);
   } catch (const std::exception&) {
     throw std::runtime_error(fmt::format(
@@ -53,20 +54,19 @@ void copy(void* to, const void* from, std::size_t bytes) {
 
 Count allocated_bytes() { return live_bytes(); }
 
-void require_free_memory(std::string_view what, double bytes) {
+void require_free_memory(std::string_view what, double bytes, std::string_view remedy) {
   // Asking takes longer than packing a small matrix.
   constexpr double always_fits = 1e7;
   if (bytes < always_fits) return;
   const double free = device::memory().free_bytes;
   if (bytes <= free) return;
   throw std::runtime_error(fmt::format(
-      "{} needs {:.1f} GB with its padding, and {:.1f} GB are free; choose another format", what,
-      bytes / 1e9, free / 1e9));
+      "{} needs {:.1f} GB, and {:.1f} GB are free; {}", what, bytes / 1e9, free / 1e9, remedy));
 }
 
 detail::Allocation detail::allocate(const std::string& label, std::size_t bytes, Memory memory) {
   if (bytes == 0) return {};
-  const bool huge = !on_gpu && bytes >= huge_page;
+  const bool huge = (!on_gpu || memory == Memory::host) && bytes >= huge_page;
   const std::size_t stagger = huge ? next_stagger() : 0;
   const std::size_t used = huge ? divide_up(stagger + bytes, huge_page) * huge_page : bytes;
   std::size_t reserved = huge ? used + huge_page : used;
@@ -83,13 +83,23 @@ detail::Allocation detail::allocate(const std::string& label, std::size_t bytes,
           Release{.allocation = allocation, .bytes = bytes, .memory = memory}};
 }
 
-void detail::Release::operator()(void* /*aligned*/) const {
-  live_bytes() -= static_cast<Count>(bytes);
-  if (memory == Memory::device) {
-    Kokkos::kokkos_free<DeviceMemory>(allocation);
-  } else {
-    Kokkos::kokkos_free<StagingMemory>(allocation);
+detail::Allocation detail::mirror(const std::string& label, const Allocation& from, Memory memory) {
+  if (!from) return {};
+  const std::size_t bytes = from.get_deleter().bytes;
+  if (!on_gpu || from.get_deleter().memory == memory) {
+    return {from.get(), Release{.allocation = nullptr, .bytes = bytes, .memory = memory}};
   }
+  Allocation to = allocate(label, bytes, memory);
+  (memory == Memory::device ? copy_to_device : copy_to_host)(to.get(), from.get(), bytes);
+  return to;
+}
+
+void detail::Release::operator()(void* /*aligned*/) const {
+  if (allocation == nullptr) return;
+  live_bytes() -= static_cast<Count>(bytes);
+  if (memory == Memory::device) Kokkos::kokkos_free<DeviceMemory>(allocation);
+  if (memory == Memory::staging) Kokkos::kokkos_free<StagingMemory>(allocation);
+  if (memory == Memory::host) Kokkos::kokkos_free<Kokkos::HostSpace>(allocation);
 }
 
 void detail::copy_to_device(void* to, const void* from, std::size_t bytes) {

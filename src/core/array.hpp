@@ -3,24 +3,27 @@
 #include <cstddef>
 #include <cstdint>
 #include <memory>
+#include <span>
 #include <string>
 #include <string_view>
 #include <type_traits>
 #include <utility>
 #include <vector>
 
-#include "core/types.hpp"
+#include "core/scalar.hpp"
 
 namespace strata {
 
 enum class Memory : std::uint8_t {
   device,   ///< The execution space's own memory. The host never dereferences it.
   staging,  ///< Host memory that kernels can address too.
+  host,     ///< Plain host memory, which kernels never dereference.
 };
 
 namespace detail {
 
 struct Release {
+  /// Null for memory that another array owns.
   void* allocation = nullptr;
   std::size_t bytes = 0;
   Memory memory = Memory::device;
@@ -29,6 +32,7 @@ struct Release {
 using Allocation = std::unique_ptr<void, Release>;
 
 Allocation allocate(const std::string& label, std::size_t bytes, Memory memory);
+Allocation mirror(const std::string& label, const Allocation& from, Memory memory);
 void copy_to_device(void* to, const void* from, std::size_t bytes);
 void copy_to_host(void* to, const void* from, std::size_t bytes);
 
@@ -39,7 +43,8 @@ Count allocated_bytes();
 
 /// Throws, naming `what`, unless arrays of this many more bytes would fit. A system that
 /// overcommits would grant them, and kill the process once they were written.
-void require_free_memory(std::string_view what, double bytes);
+void require_free_memory(std::string_view what, double bytes,
+ std::string_view remedy = "choose a format with less padding");
 
 /// An uninitialised, labelled Kokkos allocation. Unlike a View it needs no Kokkos header, has one
 /// owner, and asks for huge pages. Kernels capture `data()`.
@@ -61,6 +66,20 @@ class Array {
     return storage_ ? static_cast<Count>(storage_.get_deleter().bytes) : 0;
   }
   [[nodiscard]] Count size() const { return bytes() / Count{sizeof(T)}; }
+
+  /// For arrays in memory that the host can address.
+  [[nodiscard]] std::span<T> on_host() { return {data(), static_cast<std::size_t>(size())}; }
+  [[nodiscard]] std::span<const T> on_host() const {
+    return {data(), static_cast<std::size_t>(size())};
+  }
+
+  /// These values in the memory of the device or the host, only for reading. Where those are one, it
+  /// is no copy, and lives no longer than this array.
+  [[nodiscard]] Array mirror(const std::string& label, Memory memory) const {
+    Array result;
+    result.storage_ = detail::mirror(label, storage_, memory);
+    return result;
+  }
 
   [[nodiscard]] std::vector<T> to_host() const {
     std::vector<T> host(size());

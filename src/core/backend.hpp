@@ -4,7 +4,7 @@
 #include <Kokkos_Core.hpp>
 #include <cstdint>
 
-#include "core/types.hpp"
+#include "core/scalar.hpp"
 
 /// Keeps nvcc from unrolling the next loop, which would cost registers and so resident threads.
 #ifdef __CUDA_ARCH__
@@ -13,12 +13,12 @@
 #define STRATA_KEEP_LOOP
 #endif
 
-/// Marks a kernel's rare path. On a CPU it is a call, so that it does not crowd the registers of
-/// the common one.
+/// On a CPU this function stays a call: a rare path then does not crowd the registers of the common
+/// one, and a large body is compiled once.
 #ifdef KOKKOS_ENABLE_CUDA
-#define STRATA_RARE_FUNCTION KOKKOS_FORCEINLINE_FUNCTION
+#define STRATA_CALLED_FUNCTION KOKKOS_FORCEINLINE_FUNCTION
 #else
-#define STRATA_RARE_FUNCTION [[gnu::noinline]]
+#define STRATA_CALLED_FUNCTION [[gnu::noinline]]
 #endif
 
 namespace strata {
@@ -30,8 +30,7 @@ using Range = Kokkos::RangePolicy<Execution, Kokkos::IndexType<Count>>;
 inline constexpr bool on_gpu = true;
 using DeviceMemory = Kokkos::CudaSpace;
 using StagingMemory = Kokkos::CudaHostPinnedSpace;
-inline constexpr int simd_width = 1;
-using SimdDouble = double;
+inline constexpr int simd_bytes = 0;
 #else
 static_assert(std::is_same_v<Execution::memory_space, Kokkos::HostSpace>,
               "Kokkos must have been built for CPUs or for CUDA");
@@ -39,25 +38,56 @@ inline constexpr bool on_gpu = false;
 using DeviceMemory = Kokkos::HostSpace;
 using StagingMemory = Kokkos::HostSpace;
 #ifdef __AVX512F__
-inline constexpr int simd_width = 8;
+inline constexpr int simd_bytes = 64;
 #elif defined(__AVX__)
-inline constexpr int simd_width = 4;
+inline constexpr int simd_bytes = 32;
 #else
-inline constexpr int simd_width = 2;
+inline constexpr int simd_bytes = 16;
 #endif
-// Kokkos' own SIMD types are scalar unless Kokkos itself was built for this processor.
-using SimdDouble = double __attribute__((vector_size(simd_width * sizeof(double))));
 #endif
+
+/// Kokkos' own SIMD types are scalar unless Kokkos itself was built for this processor.
+template <class Real, int Count>
+struct Simd {
+  // NOLINTNEXTLINE(modernize-use-using): GCC drops the attribute from an alias
+  typedef Real Type __attribute__((vector_size(Count * sizeof(Real))));
+};
+template <class Real>
+struct Simd<Real, 1> {
+  using Type = Real;
+};
 
 /// The adjacent, independent rows that one work item handles.
 inline constexpr int item_rows = on_gpu ? 1 : block_rows;
+
+/// Fewer simple steps than this take a CPU less time than waking its threads.
+inline constexpr Count least_parallel_steps = 4096;
+
+/// Calls `body(i)` for i < count in a kernel, or on a CPU directly where that is not `parallel`.
+template <class Body>
+void for_each_index(const char* label, Count count, bool parallel, const Body& body) {
+#ifndef KOKKOS_ENABLE_CUDA
+  if (!parallel) {
+    for (Count i = 0; i < count; ++i) body(i);
+    return;
+  }
+#endif
+  if (count > 0 || parallel) Kokkos::parallel_for(label, Range(0, count), body);
+}
+
+/// The same for a body of a few simple steps.
+template <class Body>
+void for_each_index(const char* label, Count count, const Body& body) {
+  for_each_index(label, count, count >= least_parallel_steps, body);
+}
 
 /// Reads data that will not be needed again soon, so that it does not push vectors out of cache.
 template <class T>
 KOKKOS_FORCEINLINE_FUNCTION T load_once(const T* address) {
 #ifdef __CUDA_ARCH__
-  if constexpr (std::is_same_v<T, Complex>) {
-    const double2 pair = __ldcs(reinterpret_cast<const double2*>(address));
+  if constexpr (is_complex<T>) {
+    using Pair = std::conditional_t<is_single<T>, float2, double2>;
+    const Pair pair = __ldcs(reinterpret_cast<const Pair*>(address));
     return {pair.x, pair.y};
   } else {
     return __ldcs(address);
@@ -96,16 +126,21 @@ KOKKOS_FORCEINLINE_FUNCTION void keep_load_order() {
 #endif
 }
 
-/// Writes the sum of `value` over the work items of the block that holds `row`. All of them call
-/// it. The order of addition is fixed, so results repeat bit for bit.
-KOKKOS_FORCEINLINE_FUNCTION void store_block_sum(double* sums, Index row, double value) {
+/// Writes the sum of `value` over the work items that share a block of rows; `row` is the caller's.
+/// All of them call it. The order of addition is fixed, so results repeat bit for bit.
+KOKKOS_FORCEINLINE_FUNCTION void store_sum(double* to, [[maybe_unused]] Index row, double value) {
 #ifdef __CUDA_ARCH__
   for (int distance = block_rows / 2; distance > 0; distance /= 2) {
     value += __shfl_down_sync(~0U, value, distance);
   }
   if (row % block_rows != 0) return;
 #endif
-  sums[row / block_rows] = value;
+  *to = value;
+}
+
+/// The same, into that block's place in `sums`.
+KOKKOS_FORCEINLINE_FUNCTION void store_block_sum(double* sums, Index row, double value) {
+  store_sum(sums + row / block_rows, row, value);
 }
 
 }  // namespace strata

@@ -3,10 +3,8 @@
 #include <fmt/core.h>
 
 #include <fstream>
-#include <stdexcept>
 
-#include "core/backend.hpp"
-#include "core/recording.hpp"
+#include "core/cuda_check.hpp"
 
 namespace strata::device {
 namespace {
@@ -22,11 +20,6 @@ std::string proc_field(const char* path, std::string_view key) {
 }
 
 #ifdef KOKKOS_ENABLE_CUDA
-void check(cudaError_t status, const char* what) {
-  if (status == cudaSuccess) return;
-  throw std::runtime_error(fmt::format("{}: {}", what, cudaGetErrorString(status)));
-}
-
 __global__ void probe() {}
 #endif
 
@@ -112,28 +105,3 @@ std::string backend() {
 }
 
 }  // namespace strata::device
-
-void strata::Recording::play(const std::function<void()>& launch) {
-#ifdef KOKKOS_ENABLE_CUDA
-  using device::check;
-  const cudaStream_t stream = Execution().cuda_stream();
-  // What runs only once is not worth recording.
-  if (played_ && !graph_) {
-    cudaGraph_t graph = nullptr;
-    cudaGraphExec_t runnable = nullptr;
-    check(cudaStreamBeginCapture(stream, cudaStreamCaptureModeRelaxed), "cannot record a graph");
-    launch();
-    check(cudaStreamEndCapture(stream, &graph), "cannot record a graph");
-    check(cudaGraphInstantiate(&runnable, graph), "cannot prepare a graph");
-    cudaGraphDestroy(graph);
-    graph_.reset(runnable, cudaGraphExecDestroy);
-  }
-  if (graph_) {
-    check(cudaGraphLaunch(static_cast<cudaGraphExec_t>(graph_.get()), stream),
-          "cannot launch a graph");
-    return;
-  }
-#endif
-  played_ = true;
-  launch();
-}

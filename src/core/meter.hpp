@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <chrono>
 
 #include "core/device.hpp"
@@ -16,6 +17,25 @@ class Stopwatch {
  private:
   using Clock = std::chrono::steady_clock;
   Clock::time_point start_ = Clock::now();
+};
+
+/// Lets a long phase speak now and then, and a short one not at all.
+class Heartbeat {
+ public:
+  explicit Heartbeat(double first = 10) : first_(first), next_(first) {}
+
+  bool due() {
+    if (stopwatch_.seconds() < next_) return false;
+    next_ = stopwatch_.seconds() + std::clamp(stopwatch_.seconds() / 2, first_, longest);
+    return true;
+  }
+  [[nodiscard]] double seconds() const { return stopwatch_.seconds(); }
+
+ private:
+  static constexpr double longest = 60;
+  Stopwatch stopwatch_;
+  double first_;
+  double next_;
 };
 
 /// The bytes that this rank's kernels have had to move. Like a clock, it only grows. A kernel

@@ -12,10 +12,12 @@ namespace strata {
 /// One real or complex value for each of `Width` adjacent rows, held in registers.
 template <int Width, class Scalar = double>
 class Pack {
-  static constexpr int components = std::is_same_v<Scalar, Complex> ? 2 : 1;
-  /// A single row's components are plain doubles; more rows fill SIMD registers.
-  using Part = std::conditional_t<Width == 1, double, SimdDouble>;
-  static constexpr int part_width = Width == 1 ? 1 : simd_width;
+  using Real = RealOf<Scalar>;
+  static constexpr int components = components_of<Scalar>;
+  /// A single row's components are plain numbers; more rows fill SIMD registers.
+  static constexpr int part_width =
+      Width == 1 ? 1 : std::min<int>(Width * components, simd_bytes / sizeof(Real));
+  using Part = Simd<Real, part_width>::Type;
   static constexpr int part_count = Width * components / part_width;
   static constexpr Count rows_per_part = part_width / components;
   using PartLanes = std::make_integer_sequence<int, part_width>;
@@ -24,15 +26,25 @@ class Pack {
   Pack() = default;
 
   KOKKOS_FORCEINLINE_FUNCTION static Pack load(const Scalar* from) {
-    Pack pack;
     if constexpr (Width == 1) {
-      const Scalar value = *from;
-      each_part([&](int p) { pack.parts_[p] = component(value, p); });
+      return all(*from);
     } else {
+      Pack pack;
       each_part(
           [&](int p) { std::memcpy(&pack.parts_[p], from + p * rows_per_part, sizeof(Part)); });
+      return pack;
     }
-    return pack;
+  }
+
+  /// The same value in every lane.
+  KOKKOS_FORCEINLINE_FUNCTION static Pack all(const Scalar value) {
+    if constexpr (Width == 1) {
+      Pack pack;
+      each_part([&](int p) { pack.parts_[p] = component(value, p); });
+      return pack;
+    } else {
+      return gather(&value, [](int /*lane*/) { return 0; });
+    }
   }
 
   /// Lane l holds `x[column_of(l)]`.
@@ -70,17 +82,39 @@ class Pack {
     }
   }
 
-  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION double sum() const {
-    static_assert(components == 1);
+  /// Adds lane l to `y[column_of(l)]`, one lane after another.
+  template <class Function>
+  KOKKOS_FORCEINLINE_FUNCTION void scatter_add(Scalar* y, const Function& column_of) const {
+    Kokkos::Array<Scalar, Width> values{};
+    store(values.data());
+    for (int lane = 0; lane < Width; ++lane) y[column_of(lane)] += values[lane];
+  }
+
+  /// Over the lanes.
+  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION DoubleOf<Scalar> sum() const {
     if constexpr (Width == 1) {
-      return parts_[0];
+      return scalar_of<DoubleOf<Scalar>>(parts_[0], parts_[components - 1]);
     } else {
       Part across{};
       each_part([&](int p) { across += parts_[p]; });
-      double total = 0;
-      for (int lane = 0; lane < part_width; ++lane) total += across[lane];
-      return total;
+      fold<part_width / 2>(across, PartLanes());
+      return scalar_of<DoubleOf<Scalar>>(across[0], across[1]);
     }
+  }
+
+  /// Multiplies real parts by real parts and imaginary by imaginary. The `component_sum` of the
+  /// result is the real part of an inner product.
+  KOKKOS_FORCEINLINE_FUNCTION friend Pack by_component(Pack a, const Pack& b) {
+    each_part([&](int p) { a.parts_[p] *= b.parts_[p]; });
+    return a;
+  }
+  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION double component_sum() const {
+    const DoubleOf<Scalar> total = sum();
+    return is_complex<Scalar> ? real_part(total) + imaginary_part(total) : real_part(total);
+  }
+
+  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION Pack conjugated() const {
+    return by_component(*this, all(scalar_of<Scalar>(1, -1)));
   }
 
   KOKKOS_FORCEINLINE_FUNCTION friend Pack operator+(Pack a, const Pack& b) {
@@ -92,22 +126,21 @@ class Pack {
     return a;
   }
   KOKKOS_FORCEINLINE_FUNCTION friend Pack operator*(double factor, Pack a) {
-    each_part([&](int p) { a.parts_[p] *= factor; });
+    each_part([&](int p) { a.parts_[p] *= static_cast<Real>(factor); });
     return a;
   }
   KOKKOS_FORCEINLINE_FUNCTION friend Pack operator*(const Pack& a, const Pack& b) {
-    Pack product;
     if constexpr (components == 1) {
-      each_part([&](int p) { product.parts_[p] = a.parts_[p] * b.parts_[p]; });
+      return by_component(a, b);
     } else if constexpr (Width == 1) {
-      product.parts_[0] = a.parts_[0] * b.parts_[0] - a.parts_[1] * b.parts_[1];
-      product.parts_[1] = a.parts_[0] * b.parts_[1] + a.parts_[1] * b.parts_[0];
+      return all(Scalar{a.parts_[0], a.parts_[1]} * Scalar{b.parts_[0], b.parts_[1]});
     } else {
+      Pack product;
       each_part([&](int p) {
         product.parts_[p] = multiply_pairs(a.parts_[p], b.parts_[p], PartLanes());
       });
+      return product;
     }
-    return product;
   }
 
  private:
@@ -118,13 +151,8 @@ class Pack {
     if constexpr (First + 1 < part_count) each_part<First + 1>(function);
   }
 
-  KOKKOS_FORCEINLINE_FUNCTION static double component(const Scalar& value,
-                                                      [[maybe_unused]] int which) {
-    if constexpr (components == 1) {
-      return value;
-    } else {
-      return which == 0 ? value.real : value.imaginary;
-    }
+  KOKKOS_FORCEINLINE_FUNCTION static Real component(const Scalar& value, int which) {
+    return which == 0 ? real_part(value) : imaginary_part(value);
   }
 
   template <class Function, int... L>
@@ -134,11 +162,20 @@ class Pack {
     return Part{component(x[column_of((first + L) / components)], L % components)...};
   }
 
+  /// Leaves the sum of each component in its first lane.
+  template <int Distance, int... L>
+  KOKKOS_FORCEINLINE_FUNCTION static void fold(Part& part, std::integer_sequence<int, L...> lanes) {
+    if constexpr (Distance >= components) {
+      part += Part{part[L ^ Distance]...};  // NOLINT(bugprone-signed-bitwise): none is negative
+      fold<Distance / 2>(part, lanes);
+    }
+  }
+
   /// Complex products of registers that hold real and imaginary parts in turn.
   template <int... L>
   KOKKOS_FORCEINLINE_FUNCTION static Part multiply_pairs(
       Part a, Part b, std::integer_sequence<int, L...> /*lanes*/) {
-    const Part sign{(L % 2 == 0 ? -1.0 : 1.0)...};
+    const Part sign{(L % 2 == 0 ? Real{-1} : Real{1})...};
     return Part{a[L - L % 2]...} * b +
            sign * Part{a[L - L % 2 + 1]...} * Part{b[L + 1 - 2 * (L % 2)]...};
   }

@@ -23,6 +23,7 @@ std::optional<Number> parse(std::string_view digits) {
 
 bool matches(std::string_view value, std::string_view alternative) {
   if (alternative == "N") return parse_whole(value).value_or(0) > 0;
+  if (alternative == "X") return parse_number(value).has_value();
   if (alternative != "DIGITS") return value == alternative;
   return !value.empty() && std::ranges::all_of(value, [value](char digit) {
     return digit >= '0' && digit <= '9' && std::ranges::count(value, digit) == 1;
@@ -57,6 +58,10 @@ std::string Parameters::text(std::string_view name) const {
 
 std::optional<Index> Parameters::whole(std::string_view name) const {
   return parse_whole(text(name));
+}
+
+std::optional<double> Parameters::number(std::string_view name) const {
+  return parse_number(text(name));
 }
 
 std::vector<std::string_view> pieces(std::string_view text, char separator) {

@@ -15,7 +15,8 @@ namespace strata {
 struct Parameter {
   std::string_view name;
   std::string_view fallback;
-  /// Alternatives between bars. N stands for a positive number, and DIGITS for distinct digits.
+  /// Alternatives between bars. N stands for a positive whole number, X for any number from 0 up,
+  /// and DIGITS for distinct digits.
   std::string_view values;
   std::string_view description;
 };
@@ -31,6 +32,7 @@ class Parameters {
   [[nodiscard]] std::string text(std::string_view name) const;
   /// Nothing for a value that is a word.
   [[nodiscard]] std::optional<Index> whole(std::string_view name) const;
+  [[nodiscard]] std::optional<double> number(std::string_view name) const;
 
  private:
   std::map<std::string_view, std::string> values_;

@@ -1,5 +1,7 @@
 #include "core/primitives.hpp"
 
+#include <numeric>
+
 #include "core/backend.hpp"
 #include "core/hash.hpp"
 #include "core/meter.hpp"
@@ -12,46 +14,76 @@ KOKKOS_FORCEINLINE_FUNCTION T& element(const Indexed<T>& array, Count i) {
   return array.data[array.at != nullptr ? array.at[i] : i];
 }
 
-void count_traffic(Count count, int doubles, const Index* at, const Index* other_at) {
+void count_traffic(Count count, Count bytes, const Index* at, const Index* other_at) {
   const int indices = (at != nullptr ? 1 : 0) + (other_at != nullptr ? 1 : 0);
-  counted_bytes() += count * (doubles * Count{sizeof(double)} + indices * Count{sizeof(Index)});
+  counted_bytes() += count * (bytes + indices * Count{sizeof(Index)});
 }
 
 }  // namespace
 
-void copy_indexed(Count count, Indexed<double> to, Indexed<const double> from) {
-  if (count == 0) return;
-  Kokkos::parallel_for(
-      "copy indexed", Range(0, count),
-      KOKKOS_LAMBDA(Count i) { element(to, i) = element(from, i); });
-  count_traffic(count, 2, to.at, from.at);
+template <class Scalar>
+void copy_indexed(Count count, Indexed<Scalar> to, Indexed<const Scalar> from) {
+  for_each_index(
+      "copy indexed", count, KOKKOS_LAMBDA(Count i) { element(to, i) = element(from, i); });
+  count_traffic(count, 2 * sizeof(Scalar), to.at, from.at);
 }
 
-void add_indexed(Count count, Indexed<double> to, double factor, Indexed<const double> from) {
-  if (count == 0) return;
-  Kokkos::parallel_for(
-      "add indexed", Range(0, count),
-      KOKKOS_LAMBDA(Count i) { element(to, i) += factor * element(from, i); });
-  count_traffic(count, 3, to.at, from.at);
+template <class Scalar>
+void add_indexed(Count count, Indexed<Scalar> to, double factor, Indexed<const Scalar> from) {
+  const auto times = static_cast<RealOf<Scalar>>(factor);
+  for_each_index(
+      "add indexed", count, KOKKOS_LAMBDA(Count i) { element(to, i) += times * element(from, i); });
+  count_traffic(count, 3 * sizeof(Scalar), to.at, from.at);
 }
 
-double dot_indexed(Count count, Indexed<const double> a, Indexed<const double> b) {
+template <class Scalar>
+double dot_indexed(Count count, Indexed<const Scalar> a, Indexed<const Scalar> b) {
   double total = 0;
   if (count == 0) return total;
   Kokkos::parallel_reduce(
       "dot indexed", Range(0, count),
-      KOKKOS_LAMBDA(Count i, double& part) { part += element(a, i) * element(b, i); }, total);
-  count_traffic(count, 2, a.at, b.at);
+      KOKKOS_LAMBDA(Count i, double& part) {
+        part += real_part(conjugate(element(a, i)) * element(b, i));
+      },
+      total);
+  count_traffic(count, 2 * sizeof(Scalar), a.at, b.at);
   return total;
 }
 
-double sum(const Vector& values) {
-  const double* const value = values.data();
-  double total = 0;
-  Kokkos::parallel_reduce(
-      "sum", Range(0, values.size()), KOKKOS_LAMBDA(Count i, double& part) { part += value[i]; },
-      total);
-  return total;
+// NOLINTBEGIN(bugprone-macro-parentheses)
+#define INSTANTIATE(Scalar)                                                          \
+  template void copy_indexed(Count, Indexed<Scalar>, Indexed<const Scalar>);        \
+  template void add_indexed(Count, Indexed<Scalar>, double, Indexed<const Scalar>); \
+  template double dot_indexed(Count, Indexed<const Scalar>, Indexed<const Scalar>);
+// NOLINTEND(bugprone-macro-parentheses)
+STRATA_FOR_ALL_SCALARS(INSTANTIATE)
+
+void sum_runs(const double* values, Count length, std::span<double> totals, double* staging) {
+  const auto runs = static_cast<int>(totals.size());
+  if (!on_gpu && length < 4 * least_parallel_steps) {
+    for (int run = 0; run < runs; ++run) {
+      totals[run] = std::reduce(values + run * length, values + (run + 1) * length);
+    }
+  } else if (!on_gpu || staging == nullptr) {
+    for (int run = 0; run < runs; ++run) {
+      Kokkos::parallel_reduce(
+          "sum", Range(run * length, (run + 1) * length),
+          KOKKOS_LAMBDA(Count i, double& part) { part += values[i]; }, totals[run]);
+    }
+  } else {
+    using Teams = Kokkos::TeamPolicy<Execution>;
+    Kokkos::parallel_for(
+        "sum runs", Teams(runs, Kokkos::AUTO), KOKKOS_LAMBDA(const Teams::member_type& team) {
+          const double* const run = values + team.league_rank() * length;
+          double total = 0;
+          Kokkos::parallel_reduce(
+              Kokkos::TeamThreadRange(team, length), [&](Count i, double& part) { part += run[i]; },
+              total);
+          if (team.team_rank() == 0) staging[team.league_rank()] = total;
+        });
+    device::fence();
+    std::copy_n(staging, runs, totals.begin());
+  }
 }
 
 double largest_distance(Count count, Indexed<const double> values, double target) {

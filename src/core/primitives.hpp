@@ -12,13 +12,21 @@ struct Indexed {
   const Index* at = nullptr;
 };
 
-/// to[i] = from[i] for i < count. The targets must be distinct, here and in `add_indexed`.
-void copy_indexed(Count count, Indexed<double> to, Indexed<const double> from);
-/// to[i] += factor * from[i]
-void add_indexed(Count count, Indexed<double> to, double factor, Indexed<const double> from);
-double dot_indexed(Count count, Indexed<const double> a, Indexed<const double> b);
 
-double sum(const Vector& values);
+
+/// to[i] = from[i] for i < count. The targets must be distinct, here and in `add_indexed`.
+template <class Scalar>
+void copy_indexed(Count count, Indexed<Scalar> to, Indexed<const Scalar> from);
+/// to[i] += factor * from[i]
+template <class Scalar>
+void add_indexed(Count count, Indexed<Scalar> to, double factor, Indexed<const Scalar> from);
+/// The real part of an inner product.
+template <class Scalar>
+double dot_indexed(Count count, Indexed<const Scalar> a, Indexed<const Scalar> b);
+
+/// `totals[k]` becomes the sum of the k-th run of `length` values. Given staging memory for as many
+/// totals, a GPU is waited for only once.
+void sum_runs(const double* values, Count length, std::span<double> totals, double* staging = nullptr);
 /// The largest |values[i] - target| for i < count.
 double largest_distance(Count count, Indexed<const double> values, double target);
 

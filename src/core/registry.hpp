@@ -70,6 +70,12 @@ class Registry {
     return Choice<Module>(chosen, text.substr(std::min(name.size() + 1, text.size())));
   }
 
+  /// As `choose`, but the word `every` gives all that the rules allow.
+  static std::vector<Choice<Module>> select(std::string_view text, std::string_view every,
+                                            Rules rules = Rules::research) {
+    return text == every ? allowed_by(rules) : std::vector{choose(text, rules)};
+  }
+
   /// A module's file holds one static object of this type.
   struct Entry {
     explicit Entry(const Module& added) noexcept {

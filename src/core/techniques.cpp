@@ -18,9 +18,9 @@ constexpr std::array techniques{
               &Techniques::selective_caching, ""},
     Technique{"wavefront", Rules::strict,
               "Runs a CPU sweep's colours close behind one another, so that x stays in cache",
-              &Techniques::wavefront, ""},
+              &Techniques::wavefront, "", Technique::Default::on_cpu},
     Technique{"graphs", Rules::strict, "Replays a GPU sweep's launches as one CUDA graph",
-              &Techniques::graphs, ""},
+              &Techniques::graphs, "", Technique::Default::never},
     Technique{"zero-guess", Rules::standard,
               "Skips products with the smoother's zero initial guess", &Techniques::zero_guess, ""},
     Technique{"kept-sums", Rules::standard, "Keeps the partial row sums that the next sweep needs",
@@ -43,15 +43,15 @@ std::span<const Technique> all_techniques() { return techniques; }
 Techniques Techniques::allowed_by(Rules rules) {
   Techniques allowed;
   for (const Technique& technique : techniques) {
-    allowed.*technique.enabled = technique.rules <= rules;
+    using enum Technique::Default;
+    const bool wanted = technique.by_default == always || (technique.by_default == on_cpu && !device::is_gpu());
+    allowed.*technique.enabled = wanted && technique.rules <= rules;
   }
-  allowed.wavefront = !device::is_gpu();
-  // Its worth has not been measured, so it runs only when named.
-  allowed.graphs = false;
   return allowed;
 }
 
 Techniques Techniques::named(std::string_view list, Rules rules) {
+  if (list.empty()) return allowed_by(rules);
   Techniques chosen;
   const std::vector<std::string_view> names = pieces(list == "none" ? "" : list, ',');
   for (const std::string_view name : names) {

@@ -21,8 +21,8 @@ struct Techniques {
   bool product_recurrence = false;
 
   static Techniques allowed_by(Rules rules);
-  /// Exactly those in a list with commas, or "none". Throws for one that is unknown, outside the
-  /// rules, or without the one that it builds on.
+  /// Exactly those in a list with commas, or "none"; an empty list gives the defaults. Throws for one
+  /// that is unknown, outside the rules, or without the one that it builds on.
   static Techniques named(std::string_view list, Rules rules);
 
   [[nodiscard]] std::vector<std::string_view> names() const;
@@ -31,11 +31,14 @@ struct Techniques {
 };
 
 struct Technique {
+  enum class Default : std::uint8_t { always, on_cpu, never };
+
   std::string_view name;
   Rules rules;
   std::string_view description;
   bool Techniques::* enabled;
   std::string_view builds_on;
+  Default by_default = Default::always;
 };
 
 std::span<const Technique> all_techniques();

@@ -3,6 +3,13 @@
 #include <array>
 #include <cstdint>
 
+// For what kernels call too, in files that should not need Kokkos.
+#ifdef __CUDACC__
+#define STRATA_ANYWHERE __host__ __device__
+#else
+#define STRATA_ANYWHERE
+#endif
+
 namespace strata {
 
 /// A row or column on one rank.
@@ -11,12 +18,6 @@ using Index = std::int32_t;
 using Count = std::int64_t;
 /// Sizes or coordinates along x, y and z.
 using Triple = std::array<Index, 3>;
-
-/// Plain data that host and device can both copy. Arithmetic on it goes through Pack.
-struct alignas(16) Complex {
-  double real;
-  double imaginary;
-};
 
 /// Kernels take rows in blocks of this many: one warp on a GPU, a few SIMD registers on a CPU.
 inline constexpr Index block_rows = 32;

@@ -7,13 +7,20 @@
 #include <string>
 #include <vector>
 
+#include "core/types.hpp"
+
 namespace strata {
 
-/// Values to send to one rank, and room for the values that it sends back.
+/// Bytes to send to one rank, and room for those that it sends back.
 struct Swap {
   int rank = 0;
-  std::span<const double> send;
-  std::span<double> receive;
+  std::span<const std::byte> send;
+  std::span<std::byte> receive;
+
+  template <class T>
+  static Swap of(int other, std::span<const T> sent, std::span<T> received) {
+    return {.rank = other, .send = std::as_bytes(sent), .receive = std::as_writable_bytes(received)};
+  }
 };
 
 /// A group of ranks. Every method but `rank`, `size` and `abort` is collective. Two files implement
@@ -34,12 +41,48 @@ class Communicator {
   /// The ranks that share this rank's memory.
   [[nodiscard]] Communicator node() const;
 
-  [[nodiscard]] double sum(double value) const { return reduce(value, Reduction::sum); }
-  [[nodiscard]] double max(double value) const { return reduce(value, Reduction::max); }
+  /// This rank alone.
+  [[nodiscard]] Communicator self() const;
+
+  /// Adds element by element, in one message.
+  void sum_each(std::span<double> values) const { reduce(values, Reduction::sum); }
+  [[nodiscard]] double sum(double value) const { return reduced(value, Reduction::sum); }
+  /// Exact up to 2^53.
+  [[nodiscard]] Count total(Count value) const {
+    return static_cast<Count>(sum(static_cast<double>(value)));
+  }
+  [[nodiscard]] double max(double value) const { return reduced(value, Reduction::max); }
   [[nodiscard]] double min(double value) const { return -max(-value); }
   [[nodiscard]] bool any(bool value) const { return max(value ? 1 : 0) > 0; }
   void barrier() const;
   [[nodiscard]] std::string broadcast(std::string text, int from = 0) const;
+
+  /// Every rank's value.
+  template <class T>
+  [[nodiscard]] std::vector<T> gather_all(const T& value) const {
+    std::vector<T> values(size_, value);
+    gather_bytes(std::as_writable_bytes(std::span(values)));
+    return values;
+  }
+
+  /// Sends `outgoing[r]` to rank r, and returns what each rank sent to this one.
+  template <class T>
+  [[nodiscard]] std::vector<std::vector<T>> all_to_all(std::vector<std::vector<T>> outgoing) const {
+    std::vector<Count> counts;
+    counts.reserve(outgoing.size());
+    for (const std::vector<T>& values : outgoing) counts.push_back(std::ssize(values));
+    swap_counts(counts);
+    std::vector<std::vector<T>> incoming(size_);
+    std::vector<Swap> swaps;
+    for (int other = 0; other < size_; ++other) {
+      if (other == rank_) continue;
+      incoming[other].resize(counts[other]);
+      swaps.push_back(Swap::of<T>(other, outgoing[other], incoming[other]));
+    }
+    exchange(swaps, [] {});
+    incoming[rank_] = std::move(outgoing[rank_]);
+    return incoming;
+  }
 
   /// The text of the lowest rank whose text is not empty.
   [[nodiscard]] std::string first_text(std::string text) const;
@@ -48,7 +91,8 @@ class Communicator {
   /// Runs `work` on the root alone. If it throws, every rank throws.
   void on_root(const std::function<void()>& work) const;
 
-  /// Posts the swaps, runs `meanwhile`, and waits. A pair of ranks has at most one swap.
+  /// Posts the swaps, runs `meanwhile`, and waits. A pair of ranks has at most one swap, and only
+  /// those who have one need call.
   void exchange(std::span<const Swap> swaps, const std::function<void()>& meanwhile) const;
 
   /// Ends every rank, for errors that only this one has met.
@@ -60,7 +104,15 @@ class Communicator {
 
   Communicator() = default;
   explicit Communicator(std::shared_ptr<Handle> handle);
-  [[nodiscard]] double reduce(double value, Reduction reduction) const;
+  void reduce(std::span<double> values, Reduction reduction) const;
+  [[nodiscard]] double reduced(double value, Reduction reduction) const {
+    reduce({&value, 1}, reduction);
+    return value;
+  }
+  /// `all` has an even share for each rank, and this rank's is filled in.
+  void gather_bytes(std::span<std::byte> all) const;
+  /// Element r goes to rank r, and is replaced by what that rank had for this one.
+  void swap_counts(std::span<Count> counts) const;
 
   std::shared_ptr<Handle> handle_;
   int rank_ = 0;

@@ -61,10 +61,27 @@ Communicator Communicator::node() const {
   return Communicator(std::move(node));
 }
 
-double Communicator::reduce(double value, Reduction reduction) const {
-  MPI_Allreduce(MPI_IN_PLACE, &value, 1, MPI_DOUBLE,
+Communicator Communicator::self() const {
+  auto alone = std::make_shared<Handle>();
+  alone->parent = handle_;
+  MPI_Comm_dup(MPI_COMM_SELF, &alone->comm);
+  return Communicator(std::move(alone));
+}
+
+void Communicator::reduce(std::span<double> values, Reduction reduction) const {
+  if (size_ == 1) return;
+  MPI_Allreduce(MPI_IN_PLACE, values.data(), static_cast<int>(values.size()), MPI_DOUBLE,
                 reduction == Reduction::sum ? MPI_SUM : MPI_MAX, handle_->comm);
-  return value;
+}
+
+void Communicator::gather_bytes(std::span<std::byte> all) const {
+  MPI_Allgather(MPI_IN_PLACE, 0, MPI_DATATYPE_NULL, all.data(), static_cast<int>(all.size() / size_),
+                MPI_BYTE, handle_->comm);
+}
+
+void Communicator::swap_counts(std::span<Count> counts) const {
+  const std::vector<Count> sent(counts.begin(), counts.end());
+  MPI_Alltoall(sent.data(), 1, MPI_INT64_T, counts.data(), 1, MPI_INT64_T, handle_->comm);
 }
 
 void Communicator::barrier() const { MPI_Barrier(handle_->comm); }
@@ -82,14 +99,16 @@ void Communicator::exchange(std::span<const Swap> swaps,
   constexpr int tag = 0;
   std::vector<MPI_Request> requests;
   requests.reserve(2 * swaps.size());
-  for (const Swap& swap : swaps) {
-    MPI_Irecv(swap.receive.data(), static_cast<int>(swap.receive.size()), MPI_DOUBLE, swap.rank,
-              tag, handle_->comm, &requests.emplace_back());
-  }
-  for (const Swap& swap : swaps) {
-    MPI_Isend(swap.send.data(), static_cast<int>(swap.send.size()), MPI_DOUBLE, swap.rank, tag,
-              handle_->comm, &requests.emplace_back());
-  }
+  // MPI counts in int, and keeps the order of the pieces.
+  const auto post = [&](const auto& start, auto bytes, int other) {
+    constexpr std::size_t most = std::size_t{1} << 30U;
+    for (std::size_t done = 0; done < bytes.size(); done += most) {
+      start(bytes.data() + done, static_cast<int>(std::min(most, bytes.size() - done)), MPI_BYTE,
+            other, tag, handle_->comm, &requests.emplace_back());
+    }
+  };
+  for (const Swap& swap : swaps) post(MPI_Irecv, swap.receive, swap.rank);
+  for (const Swap& swap : swaps) post(MPI_Isend, swap.send, swap.rank);
   meanwhile();
   MPI_Waitall(static_cast<int>(requests.size()), requests.data(), MPI_STATUSES_IGNORE);
 }

@@ -13,7 +13,13 @@ bool Communicator::reaches_gpu_memory() { return false; }
 
 Communicator Communicator::node() const { return *this; }
 
-double Communicator::reduce(double value, Reduction /*reduction*/) const { return value; }
+Communicator Communicator::self() const { return *this; }
+
+void Communicator::reduce(std::span<double> /*values*/, Reduction /*reduction*/) const {}
+
+void Communicator::gather_bytes(std::span<std::byte> /*all*/) const {}
+
+void Communicator::swap_counts(std::span<Count> /*counts*/) const {}
 
 void Communicator::barrier() const {}
 

@@ -4,6 +4,24 @@
 #include "core/primitives.hpp"
 
 namespace strata {
+namespace {
+
+/// `send` and `receive` hold each neighbour's values in turn, as many as those members say.
+template <class Scalar>
+std::vector<Swap> swaps_of(const HaloPlan& plan, const Scalar* send,
+                           Index HaloPlan::Neighbor::* sent, Scalar* receive,
+                           Index HaloPlan::Neighbor::* received) {
+  std::vector<Swap> swaps;
+  for (const HaloPlan::Neighbor& neighbor : plan.neighbors) {
+    swaps.push_back(Swap::of<Scalar>(neighbor.rank, {send, send + neighbor.*sent},
+                                     {receive, receive + neighbor.*received}));
+    send += neighbor.*sent;
+    receive += neighbor.*received;
+  }
+  return swaps;
+}
+
+}  // namespace
 
 Index HaloPlan::ghosts() const {
   Index total = 0;
@@ -11,35 +29,49 @@ Index HaloPlan::ghosts() const {
   return total;
 }
 
-Halo::Halo(Communicator communicator, HaloPlan plan)
+template <class Scalar>
+Halo<Scalar>::Halo(Communicator communicator, HaloPlan plan)
     : communicator_(std::move(communicator)),
-      sent_rows_(std::move(plan.sent_rows)),
-      ghosts_("ghosts", plan.ghosts()) {
+      plan_(std::move(plan)),
+      ghosts_("ghosts", plan_.ghosts()) {
   const bool staged = device::is_gpu() && !Communicator::reaches_gpu_memory();
-  outgoing_ = Vector("outgoing halo", sent_rows_.size(), staged ? Memory::staging : Memory::device);
-  if (staged) incoming_ = Vector("incoming halo", ghosts_.size(), Memory::staging);
-
-  const double* send = outgoing_.data();
-  double* receive = staged ? incoming_.data() : ghosts_.data();
-  for (const HaloPlan::Neighbor& neighbor : plan.neighbors) {
-    swaps_.push_back({.rank = neighbor.rank,
-                      .send = {send, send + neighbor.sent},
-                      .receive = {receive, receive + neighbor.received}});
-    send += neighbor.sent;
-    receive += neighbor.received;
-  }
+  outgoing_ = {"outgoing halo", plan_.sent_rows.size(), staged ? Memory::staging : Memory::device};
+  if (staged) incoming_ = {"incoming halo", ghosts_.size(), Memory::staging};
+  swaps_ = swaps_of<Scalar>(plan_, outgoing_.data(), &HaloPlan::Neighbor::sent,
+                            (staged ? incoming_ : ghosts_).data(), &HaloPlan::Neighbor::received);
 }
 
-void Halo::exchange(const Vector& x, const std::function<void()>& meanwhile) {
+template <class Scalar>
+void Halo<Scalar>::exchange(const Array<Scalar>& x, const std::function<void()>& meanwhile) {
   if (swaps_.empty()) {
     meanwhile();
     return;
   }
-  copy_indexed(sent_rows_.size(), {outgoing_.data()}, {x.data(), sent_rows_.data()});
+  copy_indexed<Scalar>(outgoing_.size(), {outgoing_.data()}, {x.data(), plan_.sent_rows.data()});
   // Also ends the kernels that still read the last exchange's buffers.
   device::fence();
   communicator_.exchange(swaps_, meanwhile);
-  copy_indexed(incoming_.size(), {ghosts_.data()}, {incoming_.data()});
+  copy_indexed<Scalar>(incoming_.size(), {ghosts_.data()}, {incoming_.data()});
+  sent_bytes() += outgoing_.bytes();
 }
+
+template <class Scalar>
+void Halo<Scalar>::add_to_owners(const Array<Scalar>& sums, Array<Scalar>& y) {
+  if (swaps_.empty()) return;
+  communicator_.exchange(swaps_of(plan_, sums.data(), &HaloPlan::Neighbor::received,
+                                  outgoing_.data(), &HaloPlan::Neighbor::sent),
+                         [] {});
+  sent_bytes() += sums.bytes();
+  // Several neighbours may have something for one row.
+  Index first = 0;
+  for (const HaloPlan::Neighbor& neighbor : plan_.neighbors) {
+    add_indexed<Scalar>(neighbor.sent, {y.data(), plan_.sent_rows.data() + first}, 1,
+                        {outgoing_.data() + first});
+    first += neighbor.sent;
+  }
+}
+
+#define INSTANTIATE(Scalar) template class Halo<Scalar>;
+STRATA_FOR_ALL_SCALARS(INSTANTIATE)
 
 }  // namespace strata

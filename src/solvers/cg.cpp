@@ -1,10 +1,12 @@
 #include "solvers/cg.hpp"
 
 #include <cmath>
+#include <limits>
 
 namespace strata {
 
-ConjugateGradient::ConjugateGradient(Matrix& matrix, const Techniques& techniques)
+template <class Scalar>
+ConjugateGradient<Scalar>::ConjugateGradient(Matrix<Scalar>& matrix, const Techniques& techniques)
     : matrix_(&matrix),
       space_(&matrix.space()),
       techniques_(techniques),
@@ -13,43 +15,58 @@ ConjugateGradient::ConjugateGradient(Matrix& matrix, const Techniques& technique
       p_(space_->zeros("p")),
       ap_(space_->zeros("Ap")) {}
 
-std::vector<double> ConjugateGradient::solve(const Vector& b, Vector& x,
-                                             Preconditioner* preconditioner,
+template <class Scalar>
+std::vector<double> ConjugateGradient<Scalar>::solve(const Values& b, Values& x,
+                                             Preconditioner<Scalar>* preconditioner,
                                              const StoppingRule& rule) {
   metered(costs_.product, [&] { matrix_->multiply(x, ap_); });
   combine(r_, b, -1, ap_);
   const double initial_norm = std::sqrt(dot(r_, r_));
   if (initial_norm == 0) return {};
 
-  const Vector& z = preconditioner != nullptr ? z_ : r_;
   std::vector<double> history;
+  if (rule.max_iterations == 0) return history;
+  iterate(x, preconditioner, [&](double norm) {
+    history.push_back(norm / initial_norm);
+    return history.back() > rule.tolerance && std::ssize(history) < rule.max_iterations;
+  });
+  return history;
+}
+
+template <class Scalar>
+void ConjugateGradient<Scalar>::iterate(Values& x, Preconditioner<Scalar>* preconditioner, const std::function<bool(double)>& go_on) {
+  const Values& z = preconditioner != nullptr ? z_ : r_;
   double rz = 0;
   double alpha = 0;
-  while (std::ssize(history) < rule.max_iterations) {
+  for (bool first = true, more = true; more; first = false) {
     const double previous_rz = std::exchange(rz, precondition(preconditioner));
-    const double beta = history.empty() ? 0 : rz / previous_rz;
+    const double beta = first ? 0 : rz / previous_rz;
     // x takes each step an iteration late, in the pass that reads p anyway.
-    if (history.empty()) {
+    if (first) {
       combine(p_, z, 0, z);
     } else {
       step_and_turn(x, alpha, beta, z);
     }
     alpha = rz / multiply_direction(preconditioner, beta);
-    history.push_back(std::sqrt(update_residual(alpha)) / initial_norm);
-    if (history.back() <= rule.tolerance || std::isnan(history.back())) break;
+    if (!is_divisor(alpha)) {
+      go_on(std::numeric_limits<double>::quiet_NaN());
+      return;
+    }
+    more = go_on(std::sqrt(update_residual(alpha)));
   }
   combine(x, x, alpha, p_);
-  return history;
 }
 
 /// z = M⁻¹ r; returns r·z.
-double ConjugateGradient::precondition(Preconditioner* preconditioner) {
+template <class Scalar>
+double ConjugateGradient<Scalar>::precondition(Preconditioner<Scalar>* preconditioner) {
   if (preconditioner == nullptr) return dot(r_, r_);
   return dot(r_, z_, metered(costs_.preconditioner, [&] { return preconditioner->apply(r_, z_); }));
 }
 
 /// x += alpha p; p = z + beta p
-void ConjugateGradient::step_and_turn(Vector& x, double alpha, double beta, const Vector& z) {
+template <class Scalar>
+void ConjugateGradient<Scalar>::step_and_turn(Values& x, double alpha, double beta, const Values& z) {
   if (techniques_.fused_vectors) {
     metered(costs_.update, [&] { space_->step_and_turn(x, alpha, p_, z, beta); });
   } else {
@@ -59,11 +76,14 @@ void ConjugateGradient::step_and_turn(Vector& x, double alpha, double beta, cons
 }
 
 /// Ap = A p; returns p·Ap.
-double ConjugateGradient::multiply_direction(const Preconditioner* preconditioner, double beta) {
+template <class Scalar>
+double ConjugateGradient<Scalar>::multiply_direction(const Preconditioner<Scalar>* preconditioner, double beta) {
   const bool recur = techniques_.product_recurrence && preconditioner != nullptr;
-  const Vector* const upper = recur ? preconditioner->upper_product() : nullptr;
+  [[maybe_unused]] const Values* const upper = recur ? preconditioner->upper_product() : nullptr;
   const auto multiply = [&]() -> std::optional<LocalSum> {
-    if (upper != nullptr) return matrix_->extend_product(*upper, z_, beta, ap_, p_);
+    if constexpr (!is_complex<Scalar>) {
+if (upper != nullptr) return matrix_->extend_product(*upper, z_, beta, ap_, p_);
+}
     if (techniques_.fused_vectors) return matrix_->multiply_and_dot(p_, ap_);
     matrix_->multiply(p_, ap_);
     return std::nullopt;
@@ -72,7 +92,8 @@ double ConjugateGradient::multiply_direction(const Preconditioner* preconditione
 }
 
 /// r -= alpha Ap; returns r·r.
-double ConjugateGradient::update_residual(double alpha) {
+template <class Scalar>
+double ConjugateGradient<Scalar>::update_residual(double alpha) {
   if (techniques_.fused_vectors) {
     return dot(r_, r_,
                metered(costs_.dot, [&] { return space_->add_and_square(r_, -alpha, ap_); }));
@@ -82,15 +103,20 @@ double ConjugateGradient::update_residual(double alpha) {
 }
 
 /// w = x + beta y
-void ConjugateGradient::combine(Vector& w, const Vector& x, double beta, const Vector& y) {
+template <class Scalar>
+void ConjugateGradient<Scalar>::combine(Values& w, const Values& x, double beta, const Values& y) {
   metered(costs_.update, [&] { space_->combine(w, 1, x, beta, y); });
 }
 
 /// `known` is this rank's share, if another kernel has already found it.
-double ConjugateGradient::dot(const Vector& x, const Vector& y, std::optional<LocalSum> known) {
+template <class Scalar>
+double ConjugateGradient<Scalar>::dot(const Values& x, const Values& y, std::optional<LocalSum> known) {
   const Meter meter(costs_.dot);
   const LocalSum share = known ? *known : space_->local_dot(x, y);
   return metered(costs_.reduction, [&] { return space_->total(share); });
 }
+
+template class ConjugateGradient<double>;
+template class ConjugateGradient<Complex>;
 
 }  // namespace strata

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <vector>
 
 #include "core/meter.hpp"
@@ -27,33 +28,41 @@ struct KernelCosts {
 };
 
 /// Preconditioned conjugate gradients, with its work vectors.
+template <class Scalar>
 class ConjugateGradient {
  public:
-  ConjugateGradient(Matrix& matrix, const Techniques& techniques);
+  using Values = Array<Scalar>;
+
+  ConjugateGradient(Matrix<Scalar>& matrix, const Techniques& techniques);
 
   /// Improves x, and returns ‖r‖ / ‖r₀‖ after each iteration. `preconditioner` may be null.
-  std::vector<double> solve(const Vector& b, Vector& x, Preconditioner* preconditioner,
+  std::vector<double> solve(const Values& b, Values& x, Preconditioner<Scalar>* preconditioner,
                             const StoppingRule& rule);
+
+  /// Adds to x a solution for the right-hand side that `residual()` holds. After each iteration it
+  /// asks `go_on(‖r‖)`. The norm is NaN after a breakdown, and x is then that of the step before.
+  void iterate(Values& x, Preconditioner<Scalar>* preconditioner, const std::function<bool(double)>& go_on);
+  [[nodiscard]] Values& residual() { return r_; }
 
   /// Of all solves since the last call.
   KernelCosts take_costs() { return std::exchange(costs_, {}); }
 
  private:
   // Each of these is one step of the recurrence, fused or plain, and charged to its kind.
-  double precondition(Preconditioner* preconditioner);
-  void step_and_turn(Vector& x, double alpha, double beta, const Vector& z);
-  double multiply_direction(const Preconditioner* preconditioner, double beta);
+  double precondition(Preconditioner<Scalar>* preconditioner);
+  void step_and_turn(Values& x, double alpha, double beta, const Values& z);
+  double multiply_direction(const Preconditioner<Scalar>* preconditioner, double beta);
   double update_residual(double alpha);
-  void combine(Vector& w, const Vector& x, double beta, const Vector& y);
-  double dot(const Vector& x, const Vector& y, std::optional<LocalSum> known = std::nullopt);
+  void combine(Values& w, const Values& x, double beta, const Values& y);
+  double dot(const Values& x, const Values& y, std::optional<LocalSum> known = std::nullopt);
 
-  Matrix* matrix_;
-  const VectorSpace* space_;
+  Matrix<Scalar>* matrix_;
+  const VectorSpace<Scalar>* space_;
   Techniques techniques_;
-  Vector r_;
-  Vector z_;
-  Vector p_;
-  Vector ap_;
+  Values r_;
+  Values z_;
+  Values p_;
+  Values ap_;
   KernelCosts costs_;
 };
 

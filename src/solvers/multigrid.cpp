@@ -4,8 +4,8 @@
 
 namespace strata {
 
-void Multigrid::add_level(std::unique_ptr<Matrix> matrix) {
-  const VectorSpace& space = matrix->space();
+void Multigrid::add_level(std::shared_ptr<Matrix<double>> matrix) {
+  const VectorSpace<double>& space = matrix->space();
   const bool finest = levels_.empty();
   const bool coarsest = matrix->coarse_positions().size() == 0;
   Smoother smoother(*matrix, techniques_);
@@ -31,9 +31,9 @@ std::optional<LocalSum> Multigrid::cycle(std::size_t depth, const Vector& b, Vec
   } else {
     fine.matrix->residual(b, x, fine.residual);
   }
-  copy_indexed(points, {coarse.b.data(), on_coarse}, {fine.residual.data(), on_fine});
+  copy_indexed<double>(points, {coarse.b.data(), on_coarse}, {fine.residual.data(), on_fine});
   cycle(depth + 1, coarse.b, coarse.x);
-  add_indexed(points, {x.data(), on_fine}, 1, {coarse.x.data(), on_coarse});
+  add_indexed<double>(points, {x.data(), on_fine}, 1, {coarse.x.data(), on_coarse});
   return fine.smoother.smooth_after_correction(b, x, depth == 0);
 }
 

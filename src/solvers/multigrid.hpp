@@ -9,14 +9,14 @@
 namespace strata {
 
 /// HPCG's V-cycle: smooth once before and once after a correction by injection.
-class Multigrid final : public Preconditioner {
+class Multigrid final : public Preconditioner<double> {
  public:
   explicit Multigrid(const Techniques& techniques) : techniques_(techniques) {}
 
   /// Levels come finest first. Row i of a matrix is coarse row i of the one before it.
-  void add_level(std::unique_ptr<Matrix> matrix);
+  void add_level(std::shared_ptr<Matrix<double>> matrix);
 
-  [[nodiscard]] Matrix& matrix(std::size_t depth = 0) { return *levels_.at(depth).matrix; }
+  [[nodiscard]] Matrix<double>& matrix(std::size_t depth = 0) { return *levels_.at(depth).matrix; }
 
   std::optional<LocalSum> apply(const Vector& r, Vector& z) override { return cycle(0, r, z); }
   [[nodiscard]] const Vector* upper_product() const override {
@@ -26,7 +26,7 @@ class Multigrid final : public Preconditioner {
 
  private:
   struct Level {
-    std::unique_ptr<Matrix> matrix;
+    std::shared_ptr<Matrix<double>> matrix;
     Smoother smoother;
     Vector residual;
     /// The finest level works on its caller's vectors.

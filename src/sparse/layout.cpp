@@ -109,9 +109,8 @@ std::vector<Index> slabs_of_blocks(const Layout& layout, Index reach) {
   return slabs;
 }
 
-}  // namespace
-
-Layout lay_out(const Ordering& ordering, Index rows) {
+/// All but the schedules.
+Layout place(const Ordering& ordering, Index rows) {
   const std::vector<Index>& starts = ordering.group_starts;
   const bool chained = !ordering.chain_starts.empty() || !ordering.stage_starts.empty();
   if (ordering.rows.size() != rows || !divides(starts, rows)) {
@@ -136,12 +135,65 @@ Layout lay_out(const Ordering& ordering, Index rows) {
   layout.original = {"row at position", layout.rows};
   place_rows(ordering, layout);
   if (!all_placed(layout)) throw std::logic_error("the ordering leaves out a row");
+  return layout;
+}
+
+}  // namespace
+
+Layout lay_out(const Ordering& ordering, Index rows) {
+  Layout layout = place(ordering, rows);
 
   const std::vector<Index> near = neighborly_order(layout);
   layout.near_rows = in_order(near);
   // On a CPU every kernel keeps to the same threads, for the sake of their caches and NUMA nodes.
-  layout.all_rows = on_gpu ? in_order(layout.blocks()) : in_order(near);
+  layout.all_rows = on_gpu ? in_order(layout.blocks(), 1) : in_order(near);
   return layout;
+}
+
+Layout lay_out_for_products(const Ordering& ordering, const Pattern& matrix) {
+  constexpr Count work_per_row = 4;
+  constexpr Count least_threaded_work = 40000;
+  const Index rows = matrix.rows();
+  const Count work = matrix.columns.size() + work_per_row * rows;
+  Layout layout = place(ordering, rows);
+  layout.swept = false;
+  layout.threaded = work >= least_threaded_work;
+  const int tasks = layout.tasks();
+  layout.all_rows = in_order(layout.blocks(), tasks);
+  layout.near_rows = in_order(layout.blocks(), tasks);
+  if (tasks == 1) return layout;
+
+  const Count* const offsets = matrix.offsets.data();
+  const Index* const original = layout.original.data();
+  std::vector<Index>& starts = layout.near_rows.stages.front().task_starts;
+  Count done = 0;
+  for (Index position = 0, task = 1; position < rows && task < tasks; ++position) {
+    done += offsets[original[position] + 1] - offsets[original[position]] + work_per_row;
+    for (; task < tasks && done >= work * task / tasks; ++task) starts[task] = position / block_rows;
+  }
+  return layout;
+}
+
+// Each task takes the first half of its rows, and then the second.
+Schedule plan_scatter(const Layout& layout, Index reach) {
+  const std::vector<Index>& starts = layout.near_rows.stages.front().task_starts;
+  if (starts.size() == 2) return in_order(layout.blocks(), 1);
+  // Padding touches columns up to a block from its own.
+  const Count apart = 2 * (divide_up(reach, block_rows) + Count{2});
+  Schedule schedule;
+  std::vector<Index> list;
+  for (const bool second : {false, true}) {
+    schedule.stages.push_back({.task_starts = {static_cast<Index>(list.size())}});
+    for (std::size_t task = 0; task + 1 < starts.size(); ++task) {
+      const Index half = (starts[task + 1] - starts[task]) / 2;
+      if (half < apart) return {};
+      const Index end = second ? starts[task + 1] : starts[task] + half;
+      for (Index block = starts[task] + (second ? half : 0); block < end; ++block) list.push_back(block);
+      schedule.stages.back().task_starts.push_back(static_cast<Index>(list.size()));
+    }
+  }
+  schedule.blocks = {"scattering blocks", list};
+  return schedule;
 }
 
 Schedule plan_sweep(const Layout& layout, Direction direction, std::optional<Index> reach) {
@@ -162,16 +214,19 @@ Schedule plan_sweep(const Layout& layout, Direction direction, std::optional<Ind
   return group_by_group(layout.group_starts, direction, layout.independent);
 }
 
-Schedule blocks_holding(const Layout& layout, const Array<Index>& positions) {
+Array<Index> flag_blocks(const Layout& layout, const Index* positions, Count count) {
   Array<Index> flags = filled("block flags", layout.blocks(), 0);
   Index* const flag = flags.data();
-  const Index* const position = positions.data();
-  Kokkos::parallel_for(
-      "flag blocks", Range(0, positions.size()),
-      KOKKOS_LAMBDA(Count i) { Kokkos::atomic_store(flag + position[i] / block_rows, 1); });
+  for_each_index(
+      "flag blocks", count,
+      KOKKOS_LAMBDA(Count i) { Kokkos::atomic_store(flag + positions[i] / block_rows, 1); });
+  return flags;
+}
+
+Schedule flagged_blocks(const Layout& layout, const Array<Index>& flags) {
   Index count = 0;
   Array<Index> blocks = nonzero_indices(flags, 1, count);
-  Schedule schedule = in_order(count);
+  Schedule schedule = in_order(count, layout.tasks());
   schedule.blocks = std::move(blocks);
   return schedule;
 }

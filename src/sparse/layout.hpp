@@ -3,6 +3,7 @@
 #include <optional>
 #include <vector>
 
+#include "core/device.hpp"
 #include "sparse/ordering.hpp"
 #include "sparse/schedule.hpp"
 
@@ -16,6 +17,10 @@ struct Layout {
   /// Where each group starts, in blocks, and the end of the last.
   std::vector<Index> group_starts;
   bool independent = true;
+  /// Whether matrices are split for sweeps, and not only multiplied.
+  bool swept = true;
+  /// False if there is too little work to wake a CPU's threads for.
+  bool threaded = true;
   /// As in the ordering.
   std::vector<Index> chain_starts;
   std::vector<Index> stage_starts;
@@ -29,17 +34,25 @@ struct Layout {
   Schedule all_rows;
 
   [[nodiscard]] Index blocks() const { return rows / block_rows; }
-  [[nodiscard]] Count vector_bytes() const { return rows * Count{sizeof(double)}; }
+  [[nodiscard]] int tasks() const { return threaded ? device::task_count() : 1; }
 };
 
 /// Throws unless the ordering holds each of `rows` rows once.
 Layout lay_out(const Ordering& ordering, Index rows);
 
+/// For an ordering of one group that moves rows only a little. Threads get even shares of entries.
+Layout lay_out_for_products(const Ordering& ordering, const Pattern& matrix);
+
+/// For a kernel that writes to columns up to `reach` positions from its rows. Has no stages if
+/// threads cannot keep that far apart.
+Schedule plan_scatter(const Layout& layout, Index reach);
+
 /// Runs as a wavefront where that pays, if given the furthest that an entry lies from the diagonal
 /// in the original order.
 Schedule plan_sweep(const Layout& layout, Direction direction, std::optional<Index> reach);
 
-/// The blocks that hold at least one of these positions.
-Schedule blocks_holding(const Layout& layout, const Array<Index>& positions);
+/// By block, whether it holds at least one of these positions.
+Array<Index> flag_blocks(const Layout& layout, const Index* positions, Count count);
+Schedule flagged_blocks(const Layout& layout, const Array<Index>& flags);
 
 }  // namespace strata

@@ -6,65 +6,164 @@
 #include "core/primitives.hpp"
 
 namespace strata {
+namespace {
 
-Layout lay_out(const Graph& graph, const Modules& modules) {
-  Ordering ordering = modules.ordering->order(graph, modules.ordering.parameters());
-  const Parameters& format = modules.format.parameters();
-  if (!format.text("window").empty()) {
-    sort_by_length(ordering, graph.matrix, format.whole("window").value_or(graph.matrix.rows()));
-  }
-  return lay_out(ordering, graph.matrix.rows());
+void sort_for(const Choice<FormatModule>& format, Ordering& ordering, const Pattern& matrix) {
+  const Parameters& parameters = format.parameters();
+  if (parameters.text("window").empty()) return;
+  sort_by_length(ordering, matrix, parameters.whole("window").value_or(matrix.rows()));
 }
 
-Matrix::Matrix(const Communicator& communicator, const Graph& graph, const Vector& values,
-               const Modules& modules, const Techniques& techniques)
-    : space_(communicator, lay_out(graph, modules)),
+}  // namespace
+
+std::shared_ptr<const Layout> lay_out(const Graph& graph, const Modules& modules) {
+  Ordering ordering = modules.ordering->order(graph, modules.ordering.parameters());
+  sort_for(modules.format, ordering, graph.matrix);
+  return std::make_shared<Layout>(lay_out(ordering, graph.matrix.rows()));
+}
+
+std::shared_ptr<const Layout> lay_out(const Pattern& matrix, const Choice<FormatModule>& format) {
+  Ordering ordering{.rows = counting(matrix.rows()), .group_starts = {0, matrix.rows()}};
+  sort_for(format, ordering, matrix);
+  return std::make_shared<Layout>(lay_out_for_products(ordering, matrix));
+}
+
+template <class Scalar>
+Matrix<Scalar>::Matrix(const Communicator& communicator, std::shared_ptr<const Layout> shared_layout,
+                       const Graph& graph, const Array<DoubleOf<Scalar>>& values,
+                       const Choice<FormatModule>& format, const Techniques& techniques)
+    : space_(communicator, std::move(shared_layout)),
       coarse_positions_(look_up(space_.layout().position, graph.coarse_rows)),
       halo_(communicator,
             {.neighbors = graph.matrix.halo.neighbors,
              .sent_rows = look_up(space_.layout().position, graph.matrix.halo.sent_rows)}),
       record_sweeps_(techniques.graphs && space_.layout().independent) {
   const Layout& layout = space_.layout();
-  std::optional<Index> reach;
+  Index reach = 0;
   {
     SplitMatrix parts = split(graph.matrix, layout, coarse_positions_);
-    parts_ = modules.format->pack.real({.matrix = parts,
+    parts_ = format->pack.of<Scalar>()({.matrix = parts,
                                         .values = values,
-                                        .parameters = modules.format.parameters(),
+                                        .parameters = format.parameters(),
                                         .hints = techniques.selective_caching});
-    if (techniques.wavefront) reach = parts.reach;
-    diagonal_ = diagonal_of(parts, values);
+    reach = parts.reach;
+    diagonal_ = diagonal_of<Scalar>(parts, values);
     boundary_ = std::move(parts.boundary);
     boundary_count_ = parts.boundary_count;
     boundary_rows_ = std::move(parts.boundary_rows);
   }
+  ghost_product_ = {"ghost product", boundary_.size()};
+  if (has_ghosts()) {
+    boundary_flags_ = flag_blocks(layout, boundary_.data(), boundary_count_);
+    boundary_blocks_ = flagged_blocks(layout, boundary_flags_);
+  }
+  if (!layout.swept) {
+    space_.invert(diagonal_, diagonal_);
+    inverse_diagonal_ = std::exchange(diagonal_, {});
+    if (parts_->scatters()) scattering_ = plan_scatter(layout, reach);
+    return;
+  }
   inverse_diagonal_ = {"inverse diagonal", layout.rows};
   space_.invert(inverse_diagonal_, diagonal_);
-  ghost_product_ = {"ghost product", boundary_.size()};
-  forward_ = plan_sweep(layout, Direction::forward, reach);
-  backward_ = plan_sweep(layout, Direction::backward, reach);
-  coarse_rows_ = blocks_holding(layout, coarse_positions_);
+  const auto wavefront = techniques.wavefront ? std::optional(reach) : std::nullopt;
+  forward_ = plan_sweep(layout, Direction::forward, wavefront);
+  backward_ = plan_sweep(layout, Direction::backward, wavefront);
+  coarse_rows_ = flagged_blocks(
+      layout, flag_blocks(layout, coarse_positions_.data(), coarse_positions_.size()));
 }
 
-void Matrix::multiply(const Vector& x, Vector& y, double* block_sums) {
+template <class Scalar>
+void Matrix<Scalar>::product(const Schedule& rows, const Values* b, const Values& x, Values& y,
+                             const kernel::Finish<Scalar>& finish, const Index* deferred) {
   update_ghost_product(x, [&] {
-    parts_->run(
-        space_.layout().near_rows,
-        kernel::Multiply{
-            .diagonal = diagonal_.data(), .x = x.data(), .y = y.data(), .block_sums = block_sums});
+    parts_->run(rows, kernel::Product<Scalar>{.diagonal = diagonal_.data(),
+                                              .b = b != nullptr ? b->data() : nullptr,
+                                              .x = x.data(),
+                                              .y = y.data(),
+                                              .finish = finish,
+                                              .deferred = deferred});
   });
-  add_ghost_product(y, 1);
-  counted_bytes() += bytes_of({Part::lower, Part::upper, Part::corrected});
-  space_.count_passes(3);
+  add_ghost_product(y, b != nullptr ? -1 : 1);
+
+  // Some rows read their share of the matrix and the other vectors, but all of x.
+  const Layout& layout = space_.layout();
+  const Count vectors = 1 + Count{b != nullptr} + Count{finish.scale != nullptr} +
+                        Count{finish.sum == kernel::Sum::bilinear};
+  const Count whole = bytes_of({Part::lower, Part::upper, Part::corrected}) + diagonal_.bytes() +
+                      vectors * y.bytes();
+  const Count blocks = std::max(1, layout.blocks());
+  counted_bytes() += whole / blocks * (rows.rows() / block_rows) + x.bytes();
 }
 
-LocalSum Matrix::multiply_and_dot(const Vector& x, Vector& y) {
-  multiply(x, y, space_.block_sums());
+template <class Scalar>
+LocalSum Matrix<Scalar>::apply(const Values* b, const Values& x, Values& y,
+                               kernel::Finish<Scalar> finish) {
+  const bool defer = has_ghosts() && finish != kernel::Finish<Scalar>{};
+  finish.block_sums = space_.block_sums();
+  finish.blocks = space_.layout().blocks();
+  product(space_.layout().near_rows, b, x, y, finish, defer ? boundary_flags_.data() : nullptr);
+  if (defer) finish_blocks(boundary_blocks_, finish, y.data());
+  if (finish.sum == kernel::Sum::none) return {};
+  return space_.sum_of_blocks(finish.sum == kernel::Sum::bilinear);
+}
+
+// The sum is linear, so no block need wait: in a grid of ranks nearly all would.
+template <class Scalar>
+LocalSum Matrix<Scalar>::multiply_and_dot(const Values& x, Values& y) {
+  product(space_.layout().near_rows, nullptr, x, y,
+          {.sum = kernel::Sum::inner, .with = x.data(), .block_sums = space_.block_sums()}, nullptr);
   return dot_with_product(x);
 }
 
-LocalSum Matrix::extend_product(const Vector& upper, const Vector& z, double beta, Vector& y,
-                                const Vector& p) {
+template <class Scalar>
+void Matrix<Scalar>::coarse_residual(const Values& b, const Values& x, Values& r) {
+  product(coarse_rows_, &b, x, r, {}, nullptr);
+}
+
+template <class Scalar>
+LocalSum Matrix<Scalar>::multiply_pair(const Values& x, Values& y, const Values& u, Values& v)
+  requires(!is_single<Scalar>)
+{
+  kernel::PairProduct<Scalar> pair{.x = x.data(),
+                                   .y = y.data(),
+                                   .u = u.data(),
+                                   .v = v.data(),
+                                   .block_sums = space_.block_sums(),
+                                   .blocks = space_.layout().blocks()};
+  halo_.exchange(x, [&] { parts_->run(scattering_, pair); });
+  LocalSum sum = space_.sum_of_blocks(true);
+  counted_bytes() += bytes_of({Part::lower, Part::ghost});
+  space_.count_passes(5);
+
+  if (has_ghosts()) {
+    if (ghost_sums_.size() == 0) {
+      ghost_sums_ = {"ghost sums", halo_.ghosts().size()};
+      boundary_factors_ = {"boundary factors", std::vector<Scalar>(boundary_.size())};
+    }
+    std::ranges::fill(ghost_sums_.on_host(), Scalar{});
+    copy_indexed<Scalar>(boundary_count_, {boundary_factors_.data()}, {u.data(), boundary_.data()});
+    pair = {.x = halo_.ghosts().data(),
+            .y = ghost_product_.data(),
+            .u = boundary_factors_.data(),
+            .v = ghost_sums_.data(),
+            .block_sums = space_.block_sums(),
+            .blocks = static_cast<Index>(boundary_.size() / block_rows),
+            .ghosts = true};
+    parts_->run(in_order(pair.blocks, 1), pair);
+    std::array<double, 2> more{};
+    sum_runs(pair.block_sums, pair.blocks, std::span(more).first(components_of<Scalar>));
+    sum = {.value = sum.value + more[0], .imaginary = sum.imaginary + more[1]};
+    add_ghost_product(y, 1);
+  }
+  halo_.add_to_owners(ghost_sums_, v);
+  return sum;
+}
+
+template <class Scalar>
+LocalSum Matrix<Scalar>::extend_product(const Values& upper, const Values& z, double beta, Values& y,
+                                        const Values& p)
+  requires std::is_same_v<Scalar, double>
+{
   update_ghost_product(z, [&] {
     parts_->run(space_.layout().near_rows,
                 kernel::ExtendProduct{.upper = upper.data(),
@@ -80,40 +179,21 @@ LocalSum Matrix::extend_product(const Vector& upper, const Vector& z, double bet
   return dot_with_product(p);
 }
 
-LocalSum Matrix::dot_with_product(const Vector& x) const {
+template <class Scalar>
+LocalSum Matrix<Scalar>::dot_with_product(const Values& x) const {
   return {space_.sum_of_blocks().value +
-          dot_indexed(boundary_count_, {x.data(), boundary_.data()}, {ghost_product_.data()})};
+          dot_indexed<Scalar>(boundary_count_, {x.data(), boundary_.data()}, {ghost_product_.data()})};
 }
 
-void Matrix::residual(const Vector& b, const Vector& x, Vector& r) {
-  residual(space_.layout().near_rows, b, x, r);
-}
-
-void Matrix::coarse_residual(const Vector& b, const Vector& x, Vector& r) {
-  residual(coarse_rows_, b, x, r);
-}
-
-void Matrix::residual(const Schedule& rows, const Vector& b, const Vector& x, Vector& r) {
-  update_ghost_product(x, [&] {
-    parts_->run(rows,
-                kernel::Residual{
-                    .diagonal = diagonal_.data(), .b = b.data(), .x = x.data(), .r = r.data()});
-  });
-  add_ghost_product(r, -1);
-  // Some rows read their share of the matrix, the diagonal, b and r, but all of x.
-  const Layout& layout = space_.layout();
-  const Count whole =
-      bytes_of({Part::lower, Part::upper, Part::corrected}) + 3 * layout.vector_bytes();
-  counted_bytes() += whole / layout.blocks() * (rows.rows() / block_rows) + layout.vector_bytes();
-}
-
-Vector Matrix::replace_diagonal(Vector diagonal) {
+template <class Scalar>
+Array<Scalar> Matrix<Scalar>::replace_diagonal(Values diagonal) {
   space_.invert(inverse_diagonal_, diagonal);
   return std::exchange(diagonal_, std::move(diagonal));
 }
 
-void Matrix::sweep(Direction direction, const kernel::Real& kernel,
-                   std::initializer_list<Part> read) {
+template <class Scalar>
+void Matrix<Scalar>::sweep(Direction direction, const kernel::Any<Scalar>& kernel,
+                           std::initializer_list<Part> read) {
   counted_bytes() += bytes_of(read);
   const auto launch = [&] {
     parts_->run(direction == Direction::forward ? forward_ : backward_, kernel);
@@ -134,22 +214,42 @@ void Matrix::sweep(Direction direction, const kernel::Real& kernel,
   known->recording.play(launch);
 }
 
-void Matrix::update_ghost_product(const Vector& x, const std::function<void()>& meanwhile) {
+// The other ranks start from zero too, so there is nothing to exchange.
+template <class Scalar>
+void Matrix<Scalar>::sweep_from_zero(const Values& b, Values& x, Scalar* kept) {
+  const Scalar* const inverse = inverse_diagonal_.data();
+  sweep(Direction::forward,
+        kernel::ForwardFromZero<Scalar>{.inverse_diagonal = inverse, .b = b.data(), .x = x.data()},
+        {Part::lower});
+  sweep(Direction::backward,
+        kernel::BackwardFromZero<Scalar>{.inverse_diagonal = inverse, .x = x.data(), .kept = kept},
+        {Part::upper, Part::corrected});
+  space_.count_passes(kept != nullptr ? 7 : 6);
+}
+
+template <class Scalar>
+void Matrix<Scalar>::update_ghost_product(const Values& x, const std::function<void()>& meanwhile) {
   halo_.exchange(x, meanwhile);
   if (!has_ghosts()) return;
-  parts_->run(boundary_rows_, kernel::GhostProduct<double>{.ghosts = halo_.ghosts().data(),
-                                                           .y = ghost_product_.data()});
+  parts_->run(boundary_rows_, kernel::Product<Scalar>{.x = halo_.ghosts().data(),
+                                                      .y = ghost_product_.data(),
+                                                      .ghosts = true});
   counted_bytes() += bytes_of({Part::ghost}) + halo_.ghosts().bytes() + ghost_product_.bytes();
 }
 
-void Matrix::add_ghost_product(Vector& y, double factor) const {
-  add_indexed(boundary_count_, {y.data(), boundary_.data()}, factor, {ghost_product_.data()});
+template <class Scalar>
+void Matrix<Scalar>::add_ghost_product(Values& y, double factor) const {
+  add_indexed<Scalar>(boundary_count_, {y.data(), boundary_.data()}, factor, {ghost_product_.data()});
 }
 
-Count Matrix::bytes_of(std::initializer_list<Part> parts) const {
+template <class Scalar>
+Count Matrix<Scalar>::bytes_of(std::initializer_list<Part> parts) const {
   Count bytes = 0;
   for (const Part part : parts) bytes += parts_->bytes(part);
   return bytes;
 }
+
+#define INSTANTIATE(Scalar) template class Matrix<Scalar>;
+STRATA_FOR_ALL_SCALARS(INSTANTIATE)
 
 }  // namespace strata

@@ -16,69 +16,94 @@ struct Modules {
 };
 
 /// The ordering's layout, with rows sorted by length if the format asks for that.
-Layout lay_out(const Graph& graph, const Modules& modules);
+std::shared_ptr<const Layout> lay_out(const Graph& graph, const Modules& modules);
+/// The same in the rows' own order, for a matrix that is only multiplied and never swept.
+std::shared_ptr<const Layout> lay_out(const Pattern& matrix, const Choice<FormatModule>& format);
 
 /// A distributed matrix, reordered and packed. Its vectors come from `space()`.
+template <class Scalar>
 class Matrix {
  public:
-  Matrix(const Communicator& communicator, const Graph& graph, const Vector& values,
-         const Modules& modules, const Techniques& techniques);
+  using Values = Array<Scalar>;
 
-  [[nodiscard]] const VectorSpace& space() const { return space_; }
+  Matrix(const Communicator& communicator, std::shared_ptr<const Layout> shared_layout,
+         const Graph& graph, const Array<DoubleOf<Scalar>>& values,
+         const Choice<FormatModule>& format, const Techniques& techniques);
+  Matrix(const Communicator& communicator, const Graph& graph,
+         const Array<DoubleOf<Scalar>>& values, const Modules& modules, const Techniques& techniques)
+      : Matrix(communicator, lay_out(graph, modules), graph, values, modules.format, techniques) {}
+
+  [[nodiscard]] const VectorSpace<Scalar>& space() const { return space_; }
 
   /// y = A x
-  void multiply(const Vector& x, Vector& y) { multiply(x, y, nullptr); }
+  void multiply(const Values& x, Values& y) { apply(nullptr, x, y, {}); }
   /// y = A x, and x·y from the same pass.
-  LocalSum multiply_and_dot(const Vector& x, Vector& y);
-  /// y = A z + beta y, given the product `upper` of z with the diagonal and what lies right of it
-  /// on
-  /// this rank. Returns p·y.
-  LocalSum extend_product(const Vector& upper, const Vector& z, double beta, Vector& y,
-                          const Vector& p);
+  LocalSum multiply_and_dot(const Values& x, Values& y);
+  /// Forms A x, or b - A x if there is a b, and finishes it into y in the same pass.
+  LocalSum apply(const Values* b, const Values& x, Values& y, kernel::Finish<Scalar> finish);
   /// r = b - A x
-  void residual(const Vector& b, const Vector& x, Vector& r);
+  void residual(const Values& b, const Values& x, Values& r) { apply(&b, x, r, {}); }
   /// The same for the coarse rows. The other rows of r are left with no meaning.
-  void coarse_residual(const Vector& b, const Vector& x, Vector& r);
+  void coarse_residual(const Values& b, const Values& x, Values& r);
+
+  /// Whether the format can, and threads need not meet for it.
+  [[nodiscard]] bool multiplies_pairs() const { return !scattering_.stages.empty(); }
+  /// In one pass over the matrix: y = A x and v += Aᵀ u. Returns uᵀy.
+  LocalSum multiply_pair(const Values& x, Values& y, const Values& u, Values& v)
+    requires(!is_single<Scalar>);
+
+  /// y = A z + beta y, given the product `upper` of z with the diagonal and what lies right of it
+  /// on this rank. Returns p·y.
+  LocalSum extend_product(const Values& upper, const Values& z, double beta, Values& y,
+                          const Values& p)
+    requires std::is_same_v<Scalar, double>;
 
   /// The positions of the graph's coarse rows, in their order.
   [[nodiscard]] const Array<Index>& coarse_positions() const { return coarse_positions_; }
 
-  [[nodiscard]] const Vector& diagonal() const { return diagonal_; }
-  [[nodiscard]] const Vector& inverse_diagonal() const { return inverse_diagonal_; }
+  /// Empty unless the layout is for sweeps.
+  [[nodiscard]] const Values& diagonal() const { return diagonal_; }
+  [[nodiscard]] const Values& inverse_diagonal() const { return inverse_diagonal_; }
   /// Installs another diagonal and returns the old one.
-  Vector replace_diagonal(Vector diagonal);
+  Values replace_diagonal(Values diagonal);
 
   /// Runs a sweep, and counts the parts that it reads as traffic.
-  void sweep(Direction direction, const kernel::Real& kernel, std::initializer_list<Part> read);
+  void sweep(Direction direction, const kernel::Any<Scalar>& kernel, std::initializer_list<Part> read);
+  /// Symmetric Gauss-Seidel on this rank's rows, as if x were zero. With `kept`, also kept = U x.
+  void sweep_from_zero(const Values& b, Values& x, Scalar* kept = nullptr);
 
   [[nodiscard]] bool has_ghosts() const { return boundary_count_ > 0; }
   /// Multiplies the ghost columns by the other ranks' x, running `meanwhile` during the exchange.
-  void update_ghost_product(const Vector& x, const std::function<void()>& meanwhile);
+  void update_ghost_product(const Values& x, const std::function<void()>& meanwhile);
   /// y += factor * (the last ghost product)
-  void add_ghost_product(Vector& y, double factor) const;
+  void add_ghost_product(Values& y, double factor) const;
 
- private:
-  void multiply(const Vector& x, Vector& y, double* block_sums);
-  /// x·y from the sums that a kernel left, and from the ghost product that was added to y since.
-  [[nodiscard]] LocalSum dot_with_product(const Vector& x) const;
-  void residual(const Schedule& rows, const Vector& b, const Vector& x, Vector& r);
+  /// What one pass over these parts reads.
   [[nodiscard]] Count bytes_of(std::initializer_list<Part> parts) const;
 
-  VectorSpace space_;
+ private:
+  /// The product before its finish, for blocks that are `deferred` to wait for their ghosts.
+  void product(const Schedule& rows, const Values* b, const Values& x, Values& y,
+               const kernel::Finish<Scalar>& finish, const Index* deferred);
+  /// x·y from the sums that a kernel left, and from the ghost product that was added to y since.
+  [[nodiscard]] LocalSum dot_with_product(const Values& x) const;
+
+  VectorSpace<Scalar> space_;
   Array<Index> coarse_positions_;
-  Halo halo_;
-  std::unique_ptr<PackedParts<double>> parts_;
-  Vector diagonal_;
-  Vector inverse_diagonal_;
+  Halo<Scalar> halo_;
+  std::unique_ptr<PackedParts<Scalar>> parts_;
+  Values diagonal_;
+  Values inverse_diagonal_;
 
   Schedule forward_;
   Schedule backward_;
   Schedule coarse_rows_;
+  Schedule scattering_;
 
   /// The latest sweeps, if they are to be replayed. A solver repeats the same few.
   struct RecordedSweep {
     Direction direction;
-    kernel::Real kernel;
+    kernel::Any<Scalar> kernel;
     Recording recording;
   };
   std::vector<RecordedSweep> sweeps_;
@@ -87,7 +112,13 @@ class Matrix {
   Array<Index> boundary_;
   Index boundary_count_ = 0;
   Schedule boundary_rows_;
-  Vector ghost_product_;
+  Values ghost_product_;
+  /// By block, whether it holds a boundary row; and the blocks that do.
+  Array<Index> boundary_flags_;
+  Schedule boundary_blocks_;
+  /// For pairs: u on the boundary, and what it adds to the ghosts.
+  Values boundary_factors_;
+  Values ghost_sums_;
 };
 
 }  // namespace strata

@@ -40,7 +40,7 @@ class KeyFilter {
 template <class Scalar>
 class PartReader {
  public:
-  PartReader(const SplitMatrix& matrix, const Array<Scalar>& values, Part part)
+  PartReader(const SplitMatrix& matrix, const Array<DoubleOf<Scalar>>& values, Part part)
       : offsets_(matrix.source->offsets.data()),
         columns_(matrix.source->columns.data()),
         values_(values.data()),
@@ -49,10 +49,10 @@ class PartReader {
         boundary_(matrix.boundary.data()),
         matrix_(&matrix),
         lengths_(matrix.lengths.at(static_cast<std::size_t>(part)).data()),
-
-        own_columns_(matrix.layout->rows),
+ own_columns_(matrix.layout->rows),
         column_count_(part == Part::ghost ? matrix.source->halo.ghosts() : own_columns_),
-        part_(part) {}
+        part_(part),
+ swept_(matrix.layout->swept) {}
 
   // These four are for host code.
 
@@ -81,12 +81,12 @@ class PartReader {
     if (left == 0) return;
     const Index source = original_[part_ == Part::ghost ? boundary_[row] : row];
     if constexpr (!on_gpu) prefetch_later_row(row);
-    const KeyFilter filter(part_, row, own_columns_);
+    const KeyFilter filter(part_, swept_ ? row : own_columns_, own_columns_);
     const Index first_column = part_ == Part::ghost ? own_columns_ : 0;
     for (Count entry = offsets_[source]; left > 0; ++entry) {
       const std::uint32_t key = keys_[columns_[entry]];
       if (!filter.passes(key)) continue;
-      visit(static_cast<Index>(key / 2) - first_column, values_[entry]);
+      visit(static_cast<Index>(key / 2) - first_column, converted<Scalar>(values_[entry]));
       --left;
     }
   }
@@ -96,16 +96,16 @@ class PartReader {
   KOKKOS_FORCEINLINE_FUNCTION void prefetch_later_row(Index row) const {
     constexpr Index ahead = 8;
     constexpr int entries = 32;
-    if (part_ == Part::ghost || row + ahead >= own_columns_) return;
+    if (!swept_ || part_ == Part::ghost || row + ahead >= own_columns_) return;
     const Index source = original_[row + ahead];
     if (source == no_row) return;
-    prefetch<entries * sizeof(Scalar)>(values_ + offsets_[source]);
+    prefetch<entries * sizeof(*values_)>(values_ + offsets_[source]);
     prefetch<entries * sizeof(Index)>(columns_ + offsets_[source]);
   }
 
   const Count* offsets_;
   const Index* columns_;
-  const Scalar* values_;
+  const DoubleOf<Scalar>* values_;
   const std::uint32_t* keys_;
   const Index* original_;
   const Index* boundary_;
@@ -114,6 +114,7 @@ class PartReader {
   Index own_columns_;
   Index column_count_;
   Part part_;
+  bool swept_;
 };
 
 }  // namespace strata

@@ -3,10 +3,10 @@
 
 #include <concepts>
 
-#include "core/pack.hpp"
-#include "sparse/format.hpp"
+#include "sparse/finish.hpp"
 #include "sparse/part_reader.hpp"
 #include "sparse/row_sum.hpp"
+#include "sparse/transposed.hpp"
 #include "sparse/traverse.hpp"
 
 namespace strata {
@@ -29,32 +29,35 @@ struct Parts {
   Rows lower;
   Rows upper;
   Rows corrected;
-  Rows ghost;
+  /// Otherwise `lower` stands for all that is to be multiplied.
+  bool split;
 
   template <int W, class Scalar>
-  KOKKOS_FORCEINLINE_FUNCTION Pack<W, Scalar> off_diagonal(Lanes<W> w, Index i,
-                                                           const Scalar* x) const {
-    return lower.product(w, i, x) + upper.product(w, i, x) + corrected.product(w, i, x);
+  KOKKOS_FORCEINLINE_FUNCTION Pack<W, Scalar> product(Lanes<W> w, Index i, const Scalar* x) const {
+    const Pack<W, Scalar> first = lower.product(w, i, x);
+    return split ? first + upper.product(w, i, x) + corrected.product(w, i, x) : first;
   }
 };
 
 // Each body starts with its vector loads, so that a GPU waits for them and the matrix together.
 
-template <class Rows, int W>
-KOKKOS_FORCEINLINE_FUNCTION void apply(const Multiply& k, const Parts<Rows>& a, Lanes<W> w,
+template <class Scalar, class Rows, int W>
+KOKKOS_FORCEINLINE_FUNCTION void apply(const Product<Scalar>& k, const Parts<Rows>& a, Lanes<W> w,
                                        Index i) {
-  const auto x = Pack<W>::load(k.x + i);
-  const auto diagonal = w.stream(k.diagonal + i);
-  const auto y = a.off_diagonal(w, i, k.x) + diagonal * x;
-  y.store(k.y + i);
-  if (k.block_sums != nullptr) store_block_sum(k.block_sums, i, (x * y).sum());
+  using Values = Pack<W, Scalar>;
+  const Values own = a.split ? w.stream(k.diagonal + i) * Values::load(k.x + i) : Values();
+  Values t = a.product(w, i, k.x) + own;
+  if (k.b != nullptr) t = w.stream(k.b + i) - t;
+  if (k.deferred == nullptr || k.deferred[i / block_rows] == 0) t = finished(k.finish, w, i, t);
+  t.store(k.y + i);
 }
 
-template <class Rows, int W>
-KOKKOS_FORCEINLINE_FUNCTION void apply(const MultiplyComplex& k, const Parts<Rows>& a, Lanes<W> w,
-                                       Index i) {
-  const auto own = w.stream(k.diagonal + i) * Pack<W, Complex>::load(k.x + i);
-  (a.off_diagonal(w, i, k.x) + own).store(k.y + i);
+template <class Scalar, class Rows, int W>
+KOKKOS_FORCEINLINE_FUNCTION void apply(const PairProduct<Scalar>& k, const Parts<Rows>& a,
+                                       Lanes<W> w, Index i) {
+  const Pack<W, Scalar> y = a.lower.product(w, i, k.x, Transposed<Scalar>{.u = k.u + i, .v = k.v});
+  y.store(k.y + i);
+  store_products(k.block_sums, k.blocks, i, w.stream(k.u + i) * y);
 }
 
 template <class Rows, int W>
@@ -69,39 +72,24 @@ KOKKOS_FORCEINLINE_FUNCTION void apply(const ExtendProduct& k, const Parts<Rows>
 }
 
 template <class Rows, int W>
-KOKKOS_FORCEINLINE_FUNCTION void apply(const Residual& k, const Parts<Rows>& a, Lanes<W> w,
-                                       Index i) {
-  const auto b = w.stream(k.b + i);
-  const auto x = Pack<W>::load(k.x + i);
-  const auto diagonal = w.stream(k.diagonal + i);
-  (b - (a.off_diagonal(w, i, k.x) + diagonal * x)).store(k.r + i);
-}
-
-template <class Scalar, class Rows, int W>
-KOKKOS_FORCEINLINE_FUNCTION void apply(const GhostProduct<Scalar>& k, const Parts<Rows>& a,
-                                       Lanes<W> w, Index i) {
-  a.ghost.product(w, i, k.ghosts).store(k.y + i);
-}
-
-template <class Rows, int W>
 KOKKOS_FORCEINLINE_FUNCTION void apply(const Relax& k, const Parts<Rows>& a, Lanes<W> w, Index i) {
   const auto b = w.stream(k.b + i);
   const auto inverse = w.stream(k.inverse_diagonal + i);
-  ((b - a.off_diagonal(w, i, k.x)) * inverse).store(k.x + i);
+  ((b - a.product(w, i, k.x)) * inverse).store(k.x + i);
 }
 
-template <class Rows, int W>
-KOKKOS_FORCEINLINE_FUNCTION void apply(const ForwardFromZero& k, const Parts<Rows>& a, Lanes<W> w,
+template <class Scalar, class Rows, int W>
+KOKKOS_FORCEINLINE_FUNCTION void apply(const ForwardFromZero<Scalar>& k, const Parts<Rows>& a, Lanes<W> w,
                                        Index i) {
   const auto b = w.stream(k.b + i);
   const auto inverse = w.stream(k.inverse_diagonal + i);
   ((b - a.lower.product(w, i, k.x)) * inverse).store(k.x + i);
 }
 
-template <class Rows, int W>
-KOKKOS_FORCEINLINE_FUNCTION void apply(const BackwardFromZero& k, const Parts<Rows>& a, Lanes<W> w,
+template <class Scalar, class Rows, int W>
+KOKKOS_FORCEINLINE_FUNCTION void apply(const BackwardFromZero<Scalar>& k, const Parts<Rows>& a, Lanes<W> w,
                                        Index i) {
-  const auto x = Pack<W>::load(k.x + i);
+  const auto x = Pack<W, Scalar>::load(k.x + i);
   const auto inverse = w.stream(k.inverse_diagonal + i);
   const auto upper = a.upper.product(w, i, k.x);
   (x - (upper + a.corrected.product(w, i, k.x)) * inverse).store(k.x + i);
@@ -153,11 +141,20 @@ struct Bound {
 
 template <class Scalar, SparseFormat<Scalar> Format>
 class Packed final : public PackedParts<Scalar> {
+  using Rows = decltype(std::declval<Format>().rows());
+  /// A GPU would need atomics, and give other results at every run.
+  static constexpr bool can_scatter = !on_gpu && requires(Rows rows) {
+    rows.product(Lanes<item_rows>{}, Index{}, nullptr, Transposed<Scalar>{});
+  };
+
  public:
-  explicit Packed(const Packing<Scalar>& packing)
-      : parts_{pack(packing, Part::lower), pack(packing, Part::upper),
-               pack(packing, Part::corrected), pack(packing, Part::ghost)},
-        hints_(packing.hints) {}
+  explicit Packed(const Packing<Scalar>& packing) : hints_(packing.hints) {
+    for (const Part part : {Part::lower, Part::upper, Part::corrected, Part::ghost}) {
+      if (!packing.matrix.has(part)) continue;
+      parts_.at(static_cast<std::size_t>(part)) = std::make_unique<Format>(
+          PartReader<Scalar>(packing.matrix, packing.values, part), packing.parameters);
+    }
+  }
 
   static std::unique_ptr<PackedParts<Scalar>> make(const Packing<Scalar>& packing) {
     return std::make_unique<Packed>(packing);
@@ -168,35 +165,43 @@ class Packed final : public PackedParts<Scalar> {
   }
 
   [[nodiscard]] Count bytes(Part part) const override {
-    return parts_.at(static_cast<std::size_t>(part)).bytes();
+    return find(part) != nullptr ? find(part)->bytes() : 0;
   }
+  [[nodiscard]] bool scatters() const override { return can_scatter; }
 
  private:
-  static Format pack(const Packing<Scalar>& packing, Part part) {
-    return Format(PartReader<Scalar>(packing.matrix, packing.values, part), packing.parameters);
+  [[nodiscard]] const Format* find(Part part) const {
+    return parts_.at(static_cast<std::size_t>(part)).get();
+  }
+
+  [[nodiscard]] kernel::Parts<Rows> handles(bool ghosts) const {
+    const Rows first = find(ghosts ? Part::ghost : Part::lower)->rows();
+    if (ghosts || find(Part::upper) == nullptr) return {first, first, first, false};
+    return {first, find(Part::upper)->rows(), find(Part::corrected)->rows(), true};
   }
 
   template <class Arguments>
   void launch(const Schedule& schedule, const Arguments& arguments) const {
-    using Rows = decltype(parts_[0].rows());
+    bool ghosts = false;  // NOLINT(misc-const-correctness): for some kernels it is not
+    if constexpr (requires { arguments.ghosts; }) ghosts = arguments.ghosts;
     const kernel::Bound<Arguments, Rows> bound{
-        .arguments = arguments,
-        .parts = {parts_[0].rows(), parts_[1].rows(), parts_[2].rows(), parts_[3].rows()},
-        .hints = hints_};
+        .arguments = arguments, .parts = handles(ghosts), .hints = hints_};
     if constexpr (requires { arguments.inverse_diagonal; }) {
       sweep(Arguments::label, schedule, bound);
-    } else {
+    } else if constexpr (can_scatter || !std::is_same_v<Arguments, kernel::PairProduct<Scalar>>) {
       traverse(Arguments::label, schedule, bound);
     }
   }
 
-  std::array<Format, part_count> parts_;
+  std::array<std::unique_ptr<Format>, part_count> parts_;
   bool hints_;
 };
 
 /// What a FormatModule registers for the class template `Format<Scalar>`.
 template <template <class> class Format>
 inline constexpr Packers pack_as{.real = Packed<double, Format<double>>::make,
-                                 .complex = Packed<Complex, Format<Complex>>::make};
+                                 .complex = Packed<Complex, Format<Complex>>::make,
+                                 .single_real = Packed<float, Format<float>>::make,
+                                 .single_complex = Packed<ComplexFloat, Format<ComplexFloat>>::make};
 
 }  // namespace strata

@@ -63,12 +63,12 @@ Count Schedule::rows() const {
   return total * block_rows;
 }
 
-Schedule in_order(Index blocks) {
-  return {.stages = {even_tasks(0, blocks, device::task_count())}, .blocks = {}};
+Schedule in_order(Index blocks, int tasks) {
+  return {.stages = {even_tasks(0, blocks, tasks)}, .blocks = {}};
 }
 
 Schedule in_order(const std::vector<Index>& blocks) {
-  Schedule schedule = in_order(size_of(blocks));
+  Schedule schedule = in_order(size_of(blocks), device::task_count());
   schedule.blocks = {"scheduled blocks", blocks};
   return schedule;
 }

@@ -28,8 +28,8 @@ struct Schedule {
 };
 
 /// Blocks 0 to `blocks` - 1, for kernels without dependencies.
-Schedule in_order(Index blocks);
-/// The given blocks, likewise.
+Schedule in_order(Index blocks, int tasks);
+/// The given blocks, likewise, on all threads.
 Schedule in_order(const std::vector<Index>& blocks);
 
 /// All blocks, taking a share of each range in turn, `rounds` times. For ranges that are

@@ -2,11 +2,11 @@
 
 namespace strata {
 
-Smoother::Smoother(Matrix& matrix, const Techniques& techniques)
+Smoother::Smoother(Matrix<double>& matrix, const Techniques& techniques)
     : matrix_(&matrix), techniques_(techniques), kept_(matrix.space().zeros("kept sums")) {}
 
 void Smoother::smooth(const Vector& b, Vector& x) {
-  const VectorSpace& space = matrix_->space();
+  const VectorSpace<double>& space = matrix_->space();
   const bool ghosts = matrix_->has_ghosts();
   matrix_->update_ghost_product(x, [&] {
     if (ghosts) space.combine(kept_, 1, b, 0, b);
@@ -22,24 +22,12 @@ void Smoother::smooth(const Vector& b, Vector& x) {
 }
 
 void Smoother::smooth_from_zero(const Vector& b, Vector& x) {
-  const VectorSpace& space = matrix_->space();
-  if (!techniques_.zero_guess) {
-    space.set_zero(x);
+  if (techniques_.zero_guess) {
+    matrix_->sweep_from_zero(b, x, techniques_.kept_sums ? kept_.data() : nullptr);
+  } else {
+    matrix_->space().set_zero(x);
     smooth(b, x);
-    return;
   }
-  // The other ranks start from zero too, so there is nothing to exchange.
-  const double* const inverse = matrix_->inverse_diagonal().data();
-  matrix_->sweep(Direction::forward,
-                 kernel::ForwardFromZero{.inverse_diagonal = inverse, .b = b.data(), .x = x.data()},
-                 {Part::lower});
-  space.count_passes(3);
-  matrix_->sweep(Direction::backward,
-                 kernel::BackwardFromZero{.inverse_diagonal = inverse,
-                                          .x = x.data(),
-                                          .kept = techniques_.kept_sums ? kept_.data() : nullptr},
-                 {Part::upper, Part::corrected});
-  space.count_passes(techniques_.kept_sums ? 4 : 3);
 }
 
 std::optional<LocalSum> Smoother::smooth_after_correction(const Vector& b, Vector& x,
@@ -48,7 +36,7 @@ std::optional<LocalSum> Smoother::smooth_after_correction(const Vector& b, Vecto
     smooth(b, x);
     return std::nullopt;
   }
-  const VectorSpace& space = matrix_->space();
+  const VectorSpace<double>& space = matrix_->space();
   const double* const inverse = matrix_->inverse_diagonal().data();
   const bool fuse = want_dot && techniques_.fused_vectors && space.layout().independent;
 

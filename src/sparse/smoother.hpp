@@ -11,7 +11,7 @@ namespace strata {
 /// rows and a backward sweep. Every method computes that; they differ in what they may assume.
 class Smoother {
  public:
-  Smoother(Matrix& matrix, const Techniques& techniques);
+  Smoother(Matrix<double>& matrix, const Techniques& techniques);
 
   void smooth(const Vector& b, Vector& x);
   /// As if x were zero. It need only be finite.
@@ -25,7 +25,7 @@ class Smoother {
   [[nodiscard]] const Vector& upper_product() const { return kept_; }
 
  private:
-  Matrix* matrix_;
+  Matrix<double>* matrix_;
   Techniques techniques_;
   /// Row sums kept between sweeps, or b less the ghost product.
   Vector kept_;

@@ -125,15 +125,9 @@ struct Survey {
   }
 };
 
-}  // namespace
-
-SplitMatrix split(const Pattern& matrix, const Layout& layout,
-                  const Array<Index>& coarse_positions) {
-  SplitMatrix result;
-  result.source = &matrix;
-  result.layout = &layout;
-  result.column_keys = column_keys(matrix, layout, coarse_positions);
-  result.diagonal_entries = {"diagonal entries", layout.rows};
+void survey_for_sweeps(SplitMatrix& result) {
+  const Pattern& matrix = *result.source;
+  const Layout& layout = *result.layout;
   Kokkos::Array<Index*, part_count> lengths{};
   for (std::size_t part = 0; part < part_count; ++part) {
     result.lengths.at(part) = {"row lengths", layout.rows};
@@ -151,7 +145,6 @@ SplitMatrix split(const Pattern& matrix, const Layout& layout,
   Kokkos::parallel_reduce("survey rows", Range(0, matrix.rows()),
                           Survey{.offsets = matrix.offsets.data(),
                                  .columns = matrix.columns.data(),
-
                                  .keys = result.column_keys.data(),
                                  .surroundings = surroundings.data(),
                                  .groups = static_cast<Index>(surroundings.size()),
@@ -164,30 +157,82 @@ SplitMatrix split(const Pattern& matrix, const Layout& layout,
     throw std::logic_error(fmt::format(
         "the ordering would relax row {} and a neighbour of it at the same time", dependent_row));
   }
+}
+
+void survey_for_products(SplitMatrix& result) {
+  const Layout& layout = *result.layout;
+  const auto lengths_of = [&](Part part) {
+    return (result.lengths.at(static_cast<std::size_t>(part)) = {"row lengths", layout.rows}).data();
+  };
+  Index* const own = lengths_of(Part::lower);
+  Index* const ghosts = lengths_of(Part::ghost);
+  Index* const diagonal = result.diagonal_entries.data();
+  const Count* const offsets = result.source->offsets.data();
+  const Index* const columns = result.source->columns.data();
+  const Index* const original = layout.original.data();
+  const Index rows = result.source->rows();
+  Index furthest = 0;
+  Index moved = 0;
+  Kokkos::parallel_reduce(
+      "survey whole rows", Range(0, layout.rows),
+      KOKKOS_LAMBDA(Count position, Index& reach, Index& shift) {
+        const Index row = original[position];
+        const Count first = row == no_row ? 0 : offsets[row];
+        const Index length = row == no_row ? 0 : static_cast<Index>(offsets[row + 1] - first);
+        Index count = 0;
+        Index diagonal_at = no_row;
+        Index distance = 0;
+        for (Index k = 0; k < length; ++k) {
+          const Index column = columns[first + k];
+          count += column < rows ? 1 : 0;
+          distance = Kokkos::max(distance, column < rows ? Kokkos::abs(column - row) : 0);
+          diagonal_at = column == row ? k : diagonal_at;
+        }
+        own[position] = count;
+        ghosts[position] = length - count;
+        diagonal[position] = diagonal_at;
+        reach = Kokkos::max(reach, distance);
+        if (row != no_row) shift = Kokkos::max(shift, Kokkos::abs(static_cast<Index>(position) - row));
+      },
+      Kokkos::Max<Index>(furthest), Kokkos::Max<Index>(moved));
+  result.reach = static_cast<Index>(std::clamp<Count>(furthest + Count{2} * moved, 0, layout.rows));
+}
+
+}  // namespace
+
+SplitMatrix split(const Pattern& matrix, const Layout& layout,
+                  const Array<Index>& coarse_positions) {
+  SplitMatrix result;
+  result.source = &matrix;
+  result.layout = &layout;
+  result.column_keys = column_keys(matrix, layout, coarse_positions);
+  result.diagonal_entries = {"diagonal entries", layout.rows};
+  (layout.swept ? survey_for_sweeps : survey_for_products)(result);
 
   Array<Index>& ghost_lengths = result.lengths.at(static_cast<std::size_t>(Part::ghost));
   result.boundary = nonzero_indices(ghost_lengths, block_rows, result.boundary_count);
-  result.boundary_rows = in_order(static_cast<Index>(result.boundary.size() / block_rows));
+  result.boundary_rows = in_order(static_cast<Index>(result.boundary.size() / block_rows), layout.tasks());
   ghost_lengths = look_up(ghost_lengths, result.boundary);
   return result;
 }
 
 template <class Scalar>
-Array<Scalar> diagonal_of(const SplitMatrix& matrix, const Array<Scalar>& values) {
+Array<Scalar> diagonal_of(const SplitMatrix& matrix, const Array<DoubleOf<Scalar>>& values) {
   Array<Scalar> diagonal("diagonal", matrix.layout->rows);
   Scalar* const to = diagonal.data();
-  const Scalar* const value = values.data();
+  const DoubleOf<Scalar>* const value = values.data();
   const Count* const offsets = matrix.source->offsets.data();
   const Index* const original = matrix.layout->original.data();
   const Index* const entry = matrix.diagonal_entries.data();
   for_each_row(
       "take diagonal", matrix.layout->near_rows, KOKKOS_LAMBDA(Index row) {
-        to[row] = entry[row] == no_row ? Scalar{} : value[offsets[original[row]] + entry[row]];
+        to[row] = entry[row] == no_row ? Scalar{} : converted<Scalar>(value[offsets[original[row]] + entry[row]]);
       });
   return diagonal;
 }
 
-template Vector diagonal_of(const SplitMatrix&, const Vector&);
-template Array<Complex> diagonal_of(const SplitMatrix&, const Array<Complex>&);
+#define INSTANTIATE(Scalar) \
+  template Array<Scalar> diagonal_of(const SplitMatrix&, const Array<DoubleOf<Scalar>>&);
+STRATA_FOR_ALL_SCALARS(INSTANTIATE)
 
 }  // namespace strata

@@ -9,7 +9,8 @@
 namespace strata {
 
 /// The off-diagonal entries of a reordered matrix, stored apart so that each kernel reads only
-/// those it needs.
+/// those it needs. Under a layout that is not swept, `lower` is all of the rank's own columns, the
+/// diagonal included.
 enum class Part : std::uint8_t {
   lower,      ///< Columns that a forward sweep has already passed.
   upper,      ///< Columns still ahead of it, except...
@@ -35,8 +36,13 @@ struct SplitMatrix {
   Index boundary_count = 0;
   Schedule boundary_rows;
 
-  /// The largest distance of an own column from the diagonal, in the original order.
+  /// The largest distance of an own column from the diagonal: in the original order if the layout
+  /// is swept, and otherwise in positions.
   Index reach = 0;
+
+  [[nodiscard]] bool has(Part part) const {
+    return part == Part::ghost ? boundary_count > 0 : layout->swept || part == Part::lower;
+  }
 };
 
 /// `coarse_positions` are positions in the layout. Throws if rows that the layout calls independent
@@ -44,8 +50,8 @@ struct SplitMatrix {
 SplitMatrix split(const Pattern& matrix, const Layout& layout,
                   const Array<Index>& coarse_positions);
 
-/// By position, from the values that go with the pattern. Defined for double and Complex.
+/// By position, from the values that go with the pattern.
 template <class Scalar>
-Array<Scalar> diagonal_of(const SplitMatrix& matrix, const Array<Scalar>& values);
+Array<Scalar> diagonal_of(const SplitMatrix& matrix, const Array<DoubleOf<Scalar>>& values);
 
 }  // namespace strata

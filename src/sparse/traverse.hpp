@@ -1,8 +1,6 @@
 // Runs kernels over a Schedule.
 #pragma once
 
-#include <string>
-
 #include "core/pack.hpp"
 #include "sparse/schedule.hpp"
 
@@ -21,7 +19,7 @@ struct AtOnce {
   /// On a GPU, the stage's first entry in the list of blocks. On a CPU, those of its tasks.
   std::conditional_t<on_gpu, Index, const Index*> start;
 
-  KOKKOS_INLINE_FUNCTION void operator()(Index item) const {
+  STRATA_CALLED_FUNCTION void operator()(Index item) const {
 #ifdef KOKKOS_ENABLE_CUDA
     const auto row = static_cast<unsigned>(item);
     kernel(Lanes<item_rows>{}, first_row(blocks, start + row / block_rows) + row % block_rows);
@@ -63,7 +61,7 @@ struct EachRow {
 
 /// Calls `kernel(Lanes<W>{}, row)` for the rows of a schedule whose rows go at once.
 template <class Kernel>
-void traverse(const std::string& label, const Schedule& schedule, const Kernel& kernel) {
+void traverse(const char* label, const Schedule& schedule, const Kernel& kernel) {
   // Room for 64 registers a thread, and arguments passed directly, as a Recording needs.
   using Items =
       Kokkos::RangePolicy<Execution, Kokkos::IndexType<Index>, Kokkos::LaunchBounds<256, 4>,
@@ -77,6 +75,10 @@ void traverse(const std::string& label, const Schedule& schedule, const Kernel& 
 #else
     body.start = starts.data();
     const auto items = static_cast<Index>(starts.size() - 1);
+    if (items == 1) {
+ body(0);
+ continue;
+}
 #endif
     Kokkos::parallel_for(label, Items(0, items), body);
   }
@@ -84,7 +86,7 @@ void traverse(const std::string& label, const Schedule& schedule, const Kernel& 
 
 /// Like `traverse`, for a schedule of any row order.
 template <class Kernel>
-void sweep(const std::string& label, const Schedule& schedule, const Kernel& kernel) {
+void sweep(const char* label, const Schedule& schedule, const Kernel& kernel) {
   if (schedule.row_order == RowOrder::at_once) {
     traverse(label, schedule, kernel);
     return;
@@ -104,7 +106,7 @@ void sweep(const std::string& label, const Schedule& schedule, const Kernel& ker
 /// Calls `function(row)` for every row, on the thread that will later work on that row. Memory
 /// first written this way is near that thread.
 template <class Function>
-void for_each_row(const std::string& label, const Schedule& schedule, const Function& function) {
+void for_each_row(const char* label, const Schedule& schedule, const Function& function) {
   traverse(label, schedule, detail::EachRow<Function>{function});
 }
 

@@ -1,19 +1,26 @@
 #include "sparse/vector_space.hpp"
 
 #include "core/meter.hpp"
-#include "core/pack.hpp"
 #include "core/primitives.hpp"
+#include "sparse/strips.hpp"
 #include "sparse/traverse.hpp"
 
 namespace strata {
 namespace {
 
+template <int W, class Scalar>
+KOKKOS_FORCEINLINE_FUNCTION void store_dot(double* block_sums, Index i, const Pack<W, Scalar>& x,
+                                           const Pack<W, Scalar>& y) {
+  store_block_sum(block_sums, i, by_component(x, y).component_sum());
+}
+
+template <class Scalar>
 struct Combine {
-  double* w;
+  Scalar* w;
   double alpha;
-  const double* x;
+  const Scalar* x;
   double beta;
-  const double* y;
+  const Scalar* y;
 
   template <int W>
   KOKKOS_FORCEINLINE_FUNCTION void operator()(Lanes<W> lanes, Index i) const {
@@ -21,36 +28,39 @@ struct Combine {
   }
 };
 
+template <class Scalar>
 struct Dot {
-  const double* x;
-  const double* y;
+  const Scalar* x;
+  const Scalar* y;
   double* block_sums;
 
   template <int W>
   KOKKOS_FORCEINLINE_FUNCTION void operator()(Lanes<W> lanes, Index i) const {
-    store_block_sum(block_sums, i, (lanes.stream(x + i) * lanes.stream(y + i)).sum());
+    store_dot(block_sums, i, lanes.stream(x + i), lanes.stream(y + i));
   }
 };
 
+template <class Scalar>
 struct AddAndSquare {
-  double* r;
+  Scalar* r;
   double alpha;
-  const double* q;
+  const Scalar* q;
   double* block_sums;
 
   template <int W>
   KOKKOS_FORCEINLINE_FUNCTION void operator()(Lanes<W> lanes, Index i) const {
     const auto updated = lanes.stream(r + i) + alpha * lanes.stream(q + i);
     updated.store(r + i);
-    store_block_sum(block_sums, i, (updated * updated).sum());
+    store_dot(block_sums, i, updated, updated);
   }
 };
 
+template <class Scalar>
 struct StepAndTurn {
-  double* x;
+  Scalar* x;
   double alpha;
-  double* p;
-  const double* z;
+  Scalar* p;
+  const Scalar* z;
   double beta;
 
   template <int W>
@@ -63,78 +73,199 @@ struct StepAndTurn {
   }
 };
 
+template <class Scalar>
+struct ScaleAndDot {
+  Scalar* z;
+  const Scalar* scale;
+  const Scalar* r;
+  double* block_sums;
+
+  template <int W>
+  KOKKOS_FORCEINLINE_FUNCTION void operator()(Lanes<W> lanes, Index i) const {
+    const auto plain = lanes.stream(r + i);
+    const auto scaled = lanes.stream(scale + i) * plain;
+    scaled.store(z + i);
+    store_dot(block_sums, i, plain, scaled);
+  }
+};
+
 }  // namespace
 
-VectorSpace::VectorSpace(Communicator communicator, Layout layout)
+template <class Scalar>
+VectorSpace<Scalar>::VectorSpace(Communicator communicator, std::shared_ptr<const Layout> layout)
     : communicator_(std::move(communicator)),
       layout_(std::move(layout)),
-      block_sums_("block sums", layout_.blocks()) {}
+      block_sums_("block sums", Count{components_of<Scalar>} * layout_->blocks()) {}
 
-Vector VectorSpace::zeros(const std::string& label) const {
-  Vector x(label, layout_.rows);
+template <class Scalar>
+Array<Scalar> VectorSpace<Scalar>::zeros(const std::string& label) const {
+  Values x(label, layout_->rows);
   set_zero(x);
   return x;
 }
 
-Vector VectorSpace::reordered(const Vector& original) const {
-  Vector x = zeros("reordered");
-  copy_indexed(original.size(), {x.data(), layout_.position.data()}, {original.data()});
+template <class Scalar>
+void VectorSpace<Scalar>::reorder(Values& x, double factor, const Original& original) const {
+  Scalar* const to = x.data();
+  const DoubleOf<Scalar>* const from = original.data();
+  const Index* const source = layout_->original.data();
+  for_each_row(
+      "reorder", layout_->all_rows, KOKKOS_LAMBDA(Index i) {
+        to[i] = source[i] == no_row ? Scalar{} : converted<Scalar>(factor * from[source[i]]);
+      });
+}
+
+template <class Scalar>
+Array<Scalar> VectorSpace<Scalar>::reordered(const Original& original) const {
+  Values x("reordered", layout_->rows);
+  reorder(x, 1, original);
   return x;
 }
 
-std::vector<double> VectorSpace::original_on_host(const Vector& x) const {
-  Vector original("original order", layout_.position.size());
-  copy_indexed(original.size(), {original.data()}, {x.data(), layout_.position.data()});
+template <class Scalar>
+void VectorSpace<Scalar>::restore(Original& original, double factor, const Values& x,
+                                  const Original* base) const {
+  DoubleOf<Scalar>* const to = original.data();
+  const DoubleOf<Scalar>* const added = base != nullptr ? base->data() : nullptr;
+  const Scalar* const from = x.data();
+  const Index* const position = layout_->position.data();
+  for_each_index(
+      "restore order", layout_->position.size(), KOKKOS_LAMBDA(Count i) {
+        const auto value = factor * converted<DoubleOf<Scalar>>(from[position[i]]);
+        to[i] = added != nullptr ? added[i] + value : value;
+      });
+}
+
+template <class Scalar>
+std::vector<DoubleOf<Scalar>> VectorSpace<Scalar>::original_on_host(const Values& x) const {
+  Original original("original order", layout_->position.size());
+  restore(original, 1, x);
   return original.to_host();
 }
 
-void VectorSpace::set_zero(Vector& x) const {
-  double* const to = x.data();
-  for_each_row("set zero", layout_.all_rows, KOKKOS_LAMBDA(Index i) { to[i] = 0; });
+template <class Scalar>
+void VectorSpace<Scalar>::set_zero(Values& x) const {
+  Scalar* const to = x.data();
+  for_each_row("set zero", layout_->all_rows, KOKKOS_LAMBDA(Index i) { to[i] = Scalar{}; });
   count_passes(1);
 }
 
-void VectorSpace::combine(Vector& w, double alpha, const Vector& x, double beta,
-                          const Vector& y) const {
-  traverse("combine", layout_.all_rows,
-           Combine{.w = w.data(), .alpha = alpha, .x = x.data(), .beta = beta, .y = y.data()});
+template <class Scalar>
+void VectorSpace<Scalar>::combine(Values& w, double alpha, const Values& x, double beta,
+                                  const Values& y) const {
+  traverse("combine", layout_->all_rows,
+           Combine<Scalar>{.w = w.data(), .alpha = alpha, .x = x.data(), .beta = beta, .y = y.data()});
   count_passes(&x == &y ? 2 : 3);
 }
 
-void VectorSpace::invert(Vector& y, const Vector& x) const {
-  double* const to = y.data();
-  const double* const from = x.data();
-  const Index* const original = layout_.original.data();
+template <class Scalar>
+void VectorSpace<Scalar>::invert(Values& y, const Values& x) const {
+  Scalar* const to = y.data();
+  const Scalar* const from = x.data();
+  const Index* const original = layout_->original.data();
   for_each_row(
-      "invert", layout_.all_rows,
-      KOKKOS_LAMBDA(Index i) { to[i] = original[i] == no_row ? 0 : 1 / from[i]; });
+      "invert", layout_->all_rows, KOKKOS_LAMBDA(Index i) {
+        to[i] = original[i] == no_row ? Scalar{} : scalar_of<Scalar>(1) / from[i];
+      });
   count_passes(2);
 }
 
-LocalSum VectorSpace::local_dot(const Vector& x, const Vector& y) const {
-  traverse("dot", layout_.all_rows, Dot{.x = x.data(), .y = y.data(), .block_sums = block_sums()});
+template <class Scalar>
+LocalSum VectorSpace<Scalar>::local_dot(const Values& x, const Values& y) const {
+  traverse("dot", layout_->all_rows,
+           Dot<Scalar>{.x = x.data(), .y = y.data(), .block_sums = block_sums()});
   count_passes(&x == &y ? 1 : 2);
   return sum_of_blocks();
 }
 
-LocalSum VectorSpace::add_and_square(Vector& r, double alpha, const Vector& q) const {
-  traverse("add and square", layout_.all_rows,
-           AddAndSquare{.r = r.data(), .alpha = alpha, .q = q.data(), .block_sums = block_sums()});
+template <class Scalar>
+DoubleOf<Scalar> VectorSpace<Scalar>::scalar_total(LocalSum share) const {
+  std::array parts{share.value, share.imaginary};
+  communicator_.sum_each(std::span(parts).first(components_of<Scalar>));
+  return scalar_of<DoubleOf<Scalar>>(parts[0], parts[1]);
+}
+
+template <class Scalar>
+LocalSum VectorSpace<Scalar>::add_and_square(Values& r, double alpha, const Values& q) const {
+  traverse("add and square", layout_->all_rows,
+           AddAndSquare<Scalar>{.r = r.data(), .alpha = alpha, .q = q.data(), .block_sums = block_sums()});
   count_passes(3);
   return sum_of_blocks();
 }
 
-void VectorSpace::step_and_turn(Vector& x, double alpha, Vector& p, const Vector& z,
-                                double beta) const {
-  traverse("step and turn", layout_.all_rows,
-           StepAndTurn{.x = x.data(), .alpha = alpha, .p = p.data(), .z = z.data(), .beta = beta});
+template <class Scalar>
+void VectorSpace<Scalar>::step_and_turn(Values& x, double alpha, Values& p, const Values& z,
+                                        double beta) const {
+  traverse("step and turn", layout_->all_rows,
+           StepAndTurn<Scalar>{.x = x.data(), .alpha = alpha, .p = p.data(), .z = z.data(), .beta = beta});
   count_passes(5);
 }
 
-LocalSum VectorSpace::sum_of_blocks() const { return {sum(block_sums_)}; }
-
-void VectorSpace::count_passes(int passes) const {
-  counted_bytes() += passes * layout_.vector_bytes();
+template <class Scalar>
+LocalSum VectorSpace<Scalar>::scale_and_dot(Values& z, const Values& scale, const Values& r) const {
+  traverse("scale and dot", layout_->all_rows,
+           ScaleAndDot<Scalar>{.z = z.data(), .scale = scale.data(), .r = r.data(), .block_sums = block_sums()});
+  count_passes(3);
+  return sum_of_blocks();
 }
+
+template <class Scalar>
+LocalSum VectorSpace<Scalar>::sum_of_blocks(bool with_imaginary) const {
+  std::array<double, 2> parts{};
+  sum_runs(block_sums(), layout_->blocks(),
+           std::span(parts).first(with_imaginary ? components_of<Scalar> : 1));
+  return {.value = parts[0], .imaginary = parts[1]};
+}
+
+template <class Scalar>
+double* VectorSpace<Scalar>::strip_sums(int count) const {
+  if (count > std::ssize(totals_)) {
+    totals_.resize(std::max<std::size_t>(64, 2 * static_cast<std::size_t>(count)));
+    strip_sums_ = {"strip sums", std::ssize(totals_) * strip_count(layout_->rows)};
+    staged_totals_ = {"strip totals", std::ssize(totals_), Memory::staging};
+  }
+  return strip_sums_.data();
+}
+
+template <class Scalar>
+std::span<const double> VectorSpace<Scalar>::strip_totals(int count) const {
+  const std::span<double> totals = std::span(totals_).first(count);
+  sum_runs(strip_sums_.data(), strip_count(layout_->rows), totals, staged_totals_.data());
+  communicator_.sum_each(totals);
+  return totals;
+}
+
+template <class Scalar>
+void VectorSpace<Scalar>::count_passes(int passes) const {
+  counted_bytes() += Count{passes} * layout_->rows * Count{sizeof(Scalar)};
+}
+
+template <class Scalar>
+double norm_from_square(const Communicator& world, double square, const Array<Scalar>& x) {
+  constexpr double limit = is_single<Scalar> ? 1e24 : 1e280;
+  if (square > 1 / limit && square < limit) return std::sqrt(square);
+  const Scalar* const value = x.data();
+  double largest = 0;
+  Kokkos::parallel_reduce(
+      "largest entry", Range(0, x.size()),
+      KOKKOS_LAMBDA(Count i, double& part) {
+        part = Kokkos::fmax(part, static_cast<double>(modulus(value[i])));
+      },
+      Kokkos::Max<double>(largest));
+  const double unit = std::max(world.max(largest), std::numeric_limits<double>::min());
+  double scaled = 0;
+  Kokkos::parallel_reduce(
+      "scaled squares", Range(0, x.size()),
+      KOKKOS_LAMBDA(Count i, double& part) {
+        part += squared_modulus(converted<DoubleOf<Scalar>>(value[i]) / unit);
+      },
+      scaled);
+  return unit * std::sqrt(world.sum(scaled));
+}
+
+#define INSTANTIATE(Scalar)           \
+  template class VectorSpace<Scalar>; \
+  template double norm_from_square(const Communicator&, double, const Array<Scalar>&);
+STRATA_FOR_ALL_SCALARS(INSTANTIATE)
 
 }  // namespace strata

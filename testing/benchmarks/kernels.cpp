@@ -42,9 +42,7 @@ void time_kernels(const Communicator& world, const Settings& settings) {
   require_room(world, job.placement(), footprint);
   const double triad = measure_triad(world, static_cast<Count>(footprint.device_peak));
   const Techniques techniques =
-      settings.find("techniques") != nullptr
-          ? Techniques::named(settings.text("techniques"), Rules::research)
-          : Techniques::allowed_by(std::max(Rules::standard, modules.format->info.rules));
+      Techniques::named(settings.text("techniques", Techniques::allowed_by(std::max(Rules::standard, modules.format->info.rules)).listed()), Rules::research);
   Problem problem(world,
                   {.geometry = job.geometry(), .modules = modules, .techniques = techniques});
   say(world, "set-up {:.3f} s, optimisation {:.3f} s", problem.setup_seconds(),
@@ -60,8 +58,8 @@ void time_kernels(const Communicator& world, const Settings& settings) {
     return cost.seconds;
   };
 
-  Matrix& matrix = problem.matrix();
-  const VectorSpace& space = matrix.space();
+  Matrix<double>& matrix = problem.matrix();
+  const VectorSpace<double>& space = matrix.space();
   const auto random = [&](int seed) {
     return space.reordered(random_vector(space.layout().position.size(), seed, 1, 2));
   };

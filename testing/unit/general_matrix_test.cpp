@@ -58,10 +58,10 @@ void expect_right_kernels(const Rows& rows, const Modules& modules) {
   const auto size = static_cast<Index>(rows.size());
   std::vector<Index> coarse;
   for (Index i = 0; i < size; i += 5) coarse.push_back(i);
-  Matrix matrix(world(),
+  Matrix<double> matrix(world(),
                 {.matrix = pattern_of(rows), .coarse_rows = {"coarse", coarse}, .grid = {}},
                 values_of(rows), modules, Techniques::allowed_by(Rules::standard));
-  const VectorSpace& space = matrix.space();
+  const VectorSpace<double>& space = matrix.space();
   std::vector<Index> order = space.layout().original.to_host();
   std::erase(order, no_row);
   const auto expect_near = [&](const Vector& tuned, const Values& plain, const char* kernel) {
@@ -85,7 +85,7 @@ void expect_right_kernels(const Rows& rows, const Modules& modules) {
 
   const Values correction = random_values(std::ssize(coarse), 2, -1, 1);
   for (std::size_t i = 0; i < coarse.size(); ++i) plain_x[coarse[i]] += correction[i];
-  add_indexed(std::ssize(coarse), {.data = x.data(), .at = matrix.coarse_positions().data()}, 1,
+  add_indexed<double>(std::ssize(coarse), {.data = x.data(), .at = matrix.coarse_positions().data()}, 1,
               {Vector("correction", correction).data()});
   gauss_seidel(rows, order, plain_b, plain_x);
   smoother.smooth_after_correction(b, x, false);

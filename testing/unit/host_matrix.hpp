@@ -44,39 +44,27 @@ std::vector<Value> product(const HostRows<Value>& rows, const std::vector<Value>
   return y;
 }
 
-inline std::vector<double> packed_product(const HostRows<double>& rows,
-                                          const std::vector<double>& x, const Modules& modules) {
-  Matrix matrix(world(), {.matrix = pattern_of(rows), .coarse_rows = {}, .grid = {}},
-                values_of(rows), modules, Techniques::allowed_by(Rules::standard));
-  Vector y = matrix.space().zeros("y");
-  matrix.multiply(matrix.space().reordered({"x", x}), y);
-  return matrix.space().original_on_host(y);
+inline double loaded(double value) { return value; }
+inline std::complex<double> loaded(Complex value) { return {value.real, value.imaginary}; }
+
+template <class Value>
+auto on_device(const std::vector<Value>& x) {
+  std::vector<decltype(stored(Value()))> values;
+  values.reserve(x.size());
+  for (const Value& value : x) values.push_back(stored(value));
+  return Array<decltype(stored(Value()))>("values", values);
 }
 
-inline std::vector<std::complex<double>> packed_product(const HostRows<std::complex<double>>& rows,
-                                                        const std::vector<std::complex<double>>& x,
-                                                        const Modules& modules) {
-  const Pattern pattern = pattern_of(rows);
-  const Array<Complex> values = values_of(rows);
-  const Layout layout = lay_out({.matrix = pattern, .coarse_rows = {}, .grid = {}}, modules);
-  const SplitMatrix parts = split(pattern, layout, {});
-  const std::vector<Index> position = layout.position.to_host();
-  std::vector<Complex> placed(layout.rows);
-  for (std::size_t i = 0; i < x.size(); ++i) placed[position[i]] = stored(x[i]);
-
-  Array<Complex> y("y", layout.rows);
-  modules.format->pack
-      .complex({.matrix = parts,
-                .values = values,
-                .parameters = modules.format.parameters(),
-                .hints = true})
-      ->run(layout.near_rows, kernel::MultiplyComplex{.diagonal = diagonal_of(parts, values).data(),
-                                                      .x = Array<Complex>("x", placed).data(),
-                                                      .y = y.data()});
-  placed = y.to_host();
-  std::vector<std::complex<double>> result;
-  result.reserve(x.size());
-  for (const Index at : position) result.emplace_back(placed[at].real, placed[at].imaginary);
+template <class Value>
+std::vector<Value> packed_product(const HostRows<Value>& rows, const std::vector<Value>& x,
+                                  const Modules& modules) {
+  Matrix<decltype(stored(Value()))> matrix(
+      world(), {.matrix = pattern_of(rows), .coarse_rows = {}, .grid = {}}, values_of(rows), modules,
+      Techniques::allowed_by(Rules::standard));
+  auto y = matrix.space().zeros("y");
+  matrix.multiply(matrix.space().reordered(on_device(x)), y);
+  std::vector<Value> result;
+  for (const auto& value : matrix.space().original_on_host(y)) result.push_back(loaded(value));
   return result;
 }
 
