@@ -11,7 +11,8 @@ add_library(strata_kernels OBJECT
   sparse/layout.cpp
   sparse/ordering.cpp
   sparse/split.cpp
-  sparse/vector_space.cpp)
+  sparse/vector_space.cpp
+  systems/system.cpp)
 target_include_directories(strata_kernels PUBLIC .)
 target_link_libraries(strata_kernels PUBLIC strata_flags fmt::fmt PRIVATE Kokkos::kokkos)
 
@@ -36,13 +37,31 @@ add_library(strata STATIC
   parallel/cores.cpp
   parallel/halo.cpp
   parallel/placement.cpp
+  parallel/room.cpp
   solvers/cg.cpp
+  solvers/monitor.cpp
   solvers/multigrid.cpp
+  solvers/solve.cpp
+  solvers/task.cpp
   sparse/matrix.cpp
   sparse/schedule.cpp
-  sparse/smoother.cpp)
+  sparse/smoother.cpp
+  systems/entries.cpp
+  systems/generator.cpp
+  systems/graph_partition.cpp
+  systems/market_file.cpp
+  systems/market_syntax.cpp
+  systems/properties.cpp
+  systems/rearrange.cpp
+  systems/rows.cpp
+  systems/text_file.cpp)
 target_include_directories(strata SYSTEM PRIVATE ${HWLOC_INCLUDE_DIR})
-target_link_libraries(strata PUBLIC strata_kernels strata_reference PRIVATE OpenMP::OpenMP_CXX ${HWLOC_LIBRARY})
+target_link_libraries(strata PUBLIC strata_kernels strata_reference PRIVATE OpenMP::OpenMP_CXX ZLIB::ZLIB ${HWLOC_LIBRARY})
+if(METIS_INCLUDE_DIR AND METIS_LIBRARY)
+  set_property(SOURCE systems/graph_partition.cpp PROPERTY COMPILE_DEFINITIONS STRATA_METIS)
+  target_include_directories(strata SYSTEM PRIVATE ${METIS_INCLUDE_DIR})
+  target_link_libraries(strata PRIVATE ${METIS_LIBRARY})
+endif()
 if(STRATA_MPI)
   target_sources(strata PRIVATE parallel/communicator_mpi.cpp)
   target_link_libraries(strata PRIVATE MPI::MPI_CXX)
@@ -59,10 +78,14 @@ add_library(strata_app STATIC
   app/hpcg_dat.cpp
   app/job.cpp
   app/list_command.cpp
+  app/machine.cpp
   app/options.cpp
   app/run_command.cpp
   app/setup_file.cpp
+  app/solve_command.cpp
+  app/solve_options.cpp
   app/sources.cpp
+  app/vector_file.cpp
   app/verify_command.cpp)
 target_include_directories(strata_app PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/generated)
-target_link_libraries(strata_app PUBLIC strata PRIVATE CLI11::CLI11 nlohmann_json::nlohmann_json yaml-cpp::yaml-cpp)
+target_link_libraries(strata_app PUBLIC strata PRIVATE CLI11::CLI11 nlohmann_json::nlohmann_json yaml-cpp::yaml-cpp ZLIB::ZLIB)

@@ -3,6 +3,18 @@ find_package(GTest REQUIRED CONFIG)
 add_executable(kernel_benchmark benchmarks/kernels.cpp)
 target_link_libraries(kernel_benchmark PRIVATE strata_app strata_modules)
 
+# Peers are built only on request, and only where their libraries are installed.
+foreach(scalar real complex)
+  file(GLOB petsc /usr/lib/petscdir/petsc*/*-${scalar})
+  find_library(PETSC_${scalar}_LIBRARY petsc_${scalar} PATHS ${petsc} PATH_SUFFIXES lib NO_DEFAULT_PATH)
+  if(STRATA_MPI AND PETSC_${scalar}_LIBRARY)
+    add_executable(petsc_${scalar} EXCLUDE_FROM_ALL benchmarks/petsc_peer.cpp)
+    cmake_path(GET PETSC_${scalar}_LIBRARY PARENT_PATH folder)
+    target_include_directories(petsc_${scalar} SYSTEM PRIVATE ${folder}/../include)
+    target_link_libraries(petsc_${scalar} PRIVATE strata_app strata_modules MPI::MPI_CXX ${PETSC_${scalar}_LIBRARY})
+  endif()
+endforeach()
+
 # A program like xhpcg with more modules: wrong ones that the checks must catch, and the manual's.
 add_library(test_modules OBJECT faulty_modules.cpp ${PROJECT_SOURCE_DIR}/docs/example_format.cpp)
 target_link_libraries(test_modules PRIVATE strata Kokkos::kokkos)

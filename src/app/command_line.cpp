@@ -8,7 +8,7 @@
 namespace strata {
 namespace {
 
-/// An optional command, then NX NY NZ and RT as HPCG takes them.
+/// An optional command, then a matrix to solve, or NX NY NZ and RT as HPCG takes them.
 void take_words(std::span<const std::string> words, Settings& settings) {
   for (const std::string& word : words) {
     if (!word.starts_with('-') || parse_number(word.substr(1))) continue;
@@ -19,6 +19,14 @@ void take_words(std::span<const std::string> words, Settings& settings) {
   if (!words.empty() && std::isalpha(static_cast<unsigned char>(words.front()[0])) != 0) {
     settings.command = find_command(words.front(), "").name;
     words = words.subspan(1);
+  }
+  if (settings.command == "solve") {
+    const std::size_t room = settings.find("matrix") == nullptr ? 1 : 0;
+    if (words.size() > room) {
+      throw InputError("'{}' is one file too many; give one matrix, and vectors with --rhs or --guess", words[room]);
+    }
+    if (!words.empty()) settings.set(find_option("matrix", "", ""), words.front(), "the matrix");
+    return;
   }
   constexpr std::array<std::string_view, 4> names{"nx", "ny", "nz", "rt"};
   if (words.size() > names.size()) {

@@ -24,23 +24,25 @@ int version_command(const Communicator& world, const Settings& /*settings*/) {
 constexpr std::array commands{
     Command{"run", "The benchmark; the default", run_command},
     Command{"verify", "Compare modules with the reference, kernel by kernel", verify_command},
+    Command{"solve", "Solve Ax = b, for a Matrix Market file or a generated matrix", solve_command},
     Command{"list", "The modules and techniques, with their rule classes", list_command},
     Command{"help", "This text", help_command},
     Command{"version", "The version", version_command},
 };
 
 int help_command(const Communicator& world, const Settings& /*settings*/) {
-  say(world, "Usage: [mpirun -np N] xhpcg [COMMAND] [NX NY NZ [RT]] [options]\n\nCommands:");
+  say(world, "Usage: [mpirun -np N] xhpcg [run|verify] [NX NY NZ [RT]] [options]\n"
+             "       [mpirun -np N] xhpcg solve [MATRIX] [options]\n\nCommands:");
   for (const Command& command : commands) say(world, "  {:<9}{}", command.name, command.summary);
-  say(world, "\nOptions, which override a setup file, which overrides hpcg.dat:");
+  say(world, "\nOptions override a setup file, which overrides hpcg.dat.");
+  std::string_view commands_so_far;
   for (const Option& option : all_options()) {
-    say(world, "  {:<22}{}{}",
-        fmt::format("{}--{} {}", option.name == "rt" ? "-t, " : "", option.name,
-                    option.placeholder),
-        option.help, option.commands == "run" ? " (run only)" : "");
+    if (std::exchange(commands_so_far, option.commands) != option.commands) {
+      say(world, "\nFor {}:", fmt::join(pieces(option.commands, ' '), ", "));
+    }
+    say(world, "  {:<28}{}", fmt::format("{}--{} {}", option.name == "rt" ? "-t, " : "", option.name, option.placeholder), option.help);
   }
-  say(world,
-      "\nExit status: 0 success, 1 an invalid result or a failed verification, 2 bad input.");
+  say(world, "\nExit status: 0 success; 1 an invalid result, a failed verification or no convergence; 2 bad input.");
   return exit_success;
 }
 

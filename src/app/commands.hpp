@@ -10,7 +10,7 @@
 namespace strata {
 
 inline constexpr int exit_success = 0;
-/// An invalid or too slow result, or a failed verification.
+/// An invalid or too slow result, a failed verification, or no convergence.
 inline constexpr int exit_failure = 1;
 inline constexpr int exit_bad_input = 2;
 
@@ -31,6 +31,7 @@ const Command& find_command(std::string_view name, std::string_view where);
 
 int run_command(const Communicator& world, const Settings& settings);
 int verify_command(const Communicator& world, const Settings& settings);
+int solve_command(const Communicator& world, const Settings& settings);
 int list_command(const Communicator& world, const Settings& settings);
 
 }  // namespace strata

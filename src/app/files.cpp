@@ -2,12 +2,14 @@
 
 #include <fmt/chrono.h>
 #include <unistd.h>
+#include <zlib.h>
 
 #include <cerrno>
 #include <cstdio>
 #include <ctime>
 #include <memory>
 #include <system_error>
+#include <utility>
 
 #include "core/error.hpp"
 
@@ -31,6 +33,11 @@ void finish(File file, const fs::path& path, const std::string& text) {
       std::fclose(file.release()) != 0) {
     fail("write", path);
   }
+}
+
+/// /dev/stdout counts even where it leads to a file.
+bool is_stream(const fs::path& path) {
+  return fs::is_other(path) || path == "/dev/stdout" || path == "/dev/stderr";
 }
 
 /// Null if the name is taken.
@@ -67,17 +74,41 @@ void require_writable_folder(const fs::path& folder) {
 
 void require_writable_file(const fs::path& path) {
   if (fs::is_directory(path)) fail("write", path, EISDIR);
-  if (!fs::exists(path)) {
-    require_writable_folder(fs::absolute(path).parent_path());
-  } else if (access(path.c_str(), W_OK) != 0) {
-    fail("write", path);
+  if (fs::exists(path) && access(path.c_str(), W_OK) != 0) fail("write", path);
+  if (!is_stream(path)) require_writable_folder(fs::weakly_canonical(fs::absolute(path)).parent_path());
+}
+
+OutputFile::OutputFile(fs::path path) : path_(std::move(path)) {
+  const char* const mode = path_.extension() == ".gz" ? "wb1" : "wbT";
+  if (!is_stream(path_)) {
+    path_ = fs::weakly_canonical(path_);
+    draft_ = path_.parent_path() / fmt::format(".xhpcg-{}.part", getpid());
   }
+  file_ = gzopen((draft_.empty() ? path_ : draft_).c_str(), mode);
+  if (file_ == nullptr) fail("write", path_);
+}
+
+OutputFile::~OutputFile() {
+  gzclose(file_);
+  std::error_code gone;
+  fs::remove(draft_, gone);
+}
+
+void OutputFile::append(std::string_view text) {
+  if (gzfwrite(text.data(), 1, text.size(), file_) != text.size()) fail("write", path_);
+}
+
+void OutputFile::finish() {
+  if (gzclose(std::exchange(file_, nullptr)) != Z_OK) fail("write", path_);
+  if (draft_.empty()) return;
+  if (fs::exists(path_)) fs::permissions(draft_, fs::status(path_).permissions());
+  if (std::rename(draft_.c_str(), path_.c_str()) != 0) fail("write", path_);
 }
 
 void write_file(const fs::path& path, const std::string& text) {
-  File file(std::fopen(path.c_str(), "w"));
-  if (!file) fail("write", path);
-  finish(std::move(file), path, text);
+  OutputFile file(path);
+  file.append(text);
+  file.finish();
 }
 
 fs::path write_new_setup(const fs::path& stem, const std::string& text) {

@@ -3,6 +3,8 @@
 #include <filesystem>
 #include <string>
 
+struct gzFile_s;
+
 namespace strata {
 
 /// The text of a small file of options.
@@ -12,6 +14,25 @@ std::string read_input(const std::filesystem::path& path);
 void require_writable_folder(const std::filesystem::path& folder);
 /// The same for one file, which is left as it is.
 void require_writable_file(const std::filesystem::path& path);
+
+/// A file that takes the place of any older one only when it is whole. A name that ends in .gz makes
+/// it gzipped.
+class OutputFile {
+ public:
+  explicit OutputFile(std::filesystem::path path);
+  ~OutputFile();
+  OutputFile(const OutputFile&) = delete;
+  OutputFile& operator=(const OutputFile&) = delete;
+
+  void append(std::string_view text);
+  void finish();
+
+ private:
+  std::filesystem::path path_;
+  /// Empty for a device or a pipe, which is written directly.
+  std::filesystem::path draft_;
+  gzFile_s* file_ = nullptr;
+};
 
 void write_file(const std::filesystem::path& path, const std::string& text);
 

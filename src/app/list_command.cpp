@@ -2,14 +2,14 @@
 
 #include "app/commands.hpp"
 #include "app/console.hpp"
-#include "app/job.hpp"
+#include "app/machine.hpp"
 #include "core/techniques.hpp"
-#include "sparse/ordering.hpp"
+#include "solvers/method.hpp"
 
 namespace strata {
 
 int list_command(const Communicator& world, const Settings& settings) {
-  require_json_writable(world, settings);
+  require_writable(world, settings, "json");
   Json rows = Json::array();
   const auto list = [&](std::string_view kind, const auto& info,
                         std::span<const Parameter> parameters) {
@@ -22,7 +22,7 @@ int list_command(const Communicator& world, const Settings& settings) {
                            {"values", parameter.values},
                            {"description", parameter.description}});
     }
-    say(world, "{:<10} {:<20} {:<9} {}{}", kind, info.name, name_of(info.rules), info.description,
+    say(world, "{:<14} {:<20} {:<9} {}{}", kind, info.name, name_of(info.rules), info.description,
         defaults);
     rows.push_back({{"kind", kind},
                     {"name", info.name},
@@ -30,12 +30,14 @@ int list_command(const Communicator& world, const Settings& settings) {
                     {"description", info.description},
                     {"parameters", described}});
   };
-  for (const FormatModule& format : Formats::all()) {
-    list(FormatModule::kind, format.info, format.info.parameters);
-  }
-  for (const OrderingModule& ordering : Orderings::all()) {
-    list(OrderingModule::kind, ordering.info, ordering.info.parameters);
-  }
+  const auto list_all = [&]<class Module>(const std::vector<Module>& modules) {
+    for (const Module& listed : modules) list(Module::kind, listed.info, listed.info.parameters);
+  };
+  list_all(Formats::all());
+  list_all(Orderings::all());
+  list_all(Solvers::all());
+  list_all(Preconditioners::all());
+  list_all(Generators::all());
   for (const Technique& technique : all_techniques()) list("technique", technique, {});
   write_json(world, settings, {{"modules", rows}});
   return exit_success;

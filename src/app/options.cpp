@@ -1,8 +1,10 @@
 #include "app/options.hpp"
 
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
 #include <algorithm>
 #include <array>
-
 #include <numeric>
 #include <set>
 #include <vector>
@@ -14,6 +16,8 @@ namespace {
 
 using enum Option::Kind;
 constexpr std::string_view both = "run verify";
+constexpr std::string_view computing = "run verify solve";
+constexpr std::string_view every = "run verify solve list";
 
 // clang-format off
 constexpr std::array options{
@@ -28,16 +32,37 @@ constexpr std::array options{
     Option{"zl", whole, "N", both, "", "The depth of the lower layers"},
     Option{"zu", whole, "N", both, "", "The depth of the upper layers"},
     Option{"rt", number, "SECONDS", both, "", "How long the timed sets go on: 60 by default, 1800 for an official run, 0 for one set"},
-    Option{"format", text, "NAME", both, "", "The storage format, as NAME or NAME:KEY=VALUE,... from 'xhpcg list'. run takes 'auto', and verify 'all'"},
-    Option{"ordering", text, "NAME", both, "", "The order of the smoother's rows, as NAME or NAME:KEY=VALUE,... from 'xhpcg list'. run takes 'auto', and verify 'all'"},
     Option{"rules", text, "CLASS", "run", "", "strict, standard (the default) or research"},
     Option{"techniques", list, "A,B|none", "run", "", "Exactly these techniques, and not all that the rules allow"},
-    Option{"threads", whole, "N", both, "", "Threads per rank; by default OMP_NUM_THREADS, or one for each of the rank's cores"},
     Option{"min-gflops", number, "X", "run", "", "Exit with status 1 if the rating is below X"},
     Option{"dry-run", flag, "", "run", "", "Print the plan and its memory, and stop"},
-    Option{"setup", path, "FILE", "run verify list", "", "Read options from a YAML file; flags override it"},
-    Option{"json", path, "FILE", "run verify list", "", "Also write the results as JSON"},
-    Option{"output-dir", path, "DIR", "run verify list", "", "Where the report and the log go; the working directory by default"},
+    Option{"solver", text, "NAME", "solve verify", "", "A solver from 'xhpcg list'. By default solve takes 'auto', and verify 'all'"},
+    Option{"matrix", path, "FILE", "solve", "source", "The same as MATRIX: a Matrix Market file, plain or gzipped"},
+    Option{"generate", text, "NAME", "solve", "source", "In place of a file: stencil, dominant, banded or moments"},
+    Option{"tile", flag, "", "solve", "", "Repeat MATRIX along the diagonal, up to --rows"},
+    Option{"rows", number, "N", "solve", "", "The size of a generated or tiled matrix"},
+    Option{"half-bandwidth", whole, "K", "solve", "", "How far a generated matrix's entries lie from the diagonal"},
+    Option{"dominance", number, "D", "solve", "", "A generated diagonal entry over the sum of its row's other moduli"},
+    Option{"rhs", path, "FILE", "solve", "", "b, as a Matrix Market vector; A times a vector of ones by default"},
+    Option{"guess", path, "FILE", "solve", "", "The first x; zero by default"},
+    Option{"output", path, "FILE", "solve", "", "Write x with 17 digits, gzipped if the name ends in .gz"},
+    Option{"tolerance", number, "X", "solve", "", "On the true |b - Ax| / |b|; 1e-8 by default"},
+    Option{"max-iterations", number, "N", "solve", "", "10000 by default"},
+    Option{"precision", text, "auto|double", "solve", "", "auto lets inner iterations and factors use floats until they stall"},
+    Option{"preconditioner", text, "NAME", "solve", "", "One from 'xhpcg list'; by default diagonal, or none if the diagonal has a zero"},
+    Option{"omega", number, "X", "solve", "", "Jacobi's relaxation factor, between 0 and 2; 1 by default"},
+    Option{"restart", whole, "N", "solve", "", "The steps of a GMRES cycle; 30 by default"},
+    Option{"partitions", text, "N|auto", "solve", "", "SaP's diagonal blocks"},
+    Option{"coupling", text, "coupled|decoupled", "solve", "", "Whether SaP joins its blocks by truncated spikes; chosen by default"},
+    Option{"drop-off", text, "X", "solve", "", "The share of the matrix's squared norm that SaP may drop to narrow the band"},
+    Option{"exchange", text, "compressed|full", "solve", "", "Ranks swap only the values that they need (the default), or their bands' whole ranges"},
+    Option{"distribution", text, "rows|metis", "solve", "", "Ranks own consecutive rows (the default), or the parts of a graph partitioning"},
+    Option{"format", text, "NAME", computing, "", "The storage format, as NAME or NAME:KEY=VALUE,... from 'xhpcg list'. run and solve take 'auto', and verify 'all'"},
+    Option{"ordering", text, "NAME", computing, "", "The order of the smoother's rows, as NAME or NAME:KEY=VALUE,... from 'xhpcg list'. run takes 'auto', and verify 'all'"},
+    Option{"threads", whole, "N", computing, "", "Threads per rank; by default OMP_NUM_THREADS, or one for each of the rank's cores"},
+    Option{"setup", path, "FILE", every, "", "Read options from a YAML file; flags override it"},
+    Option{"json", path, "FILE", every, "", "Also write the results as JSON"},
+    Option{"output-dir", path, "DIR", every, "", "Where a run's report and log go; the working directory by default"},
 };
 // clang-format on
 
@@ -116,6 +141,12 @@ std::optional<double> Settings::number(std::string_view name) const {
 std::string Settings::text(std::string_view name, std::string_view fallback) const {
   const Value* const value = find(name);
   return value != nullptr ? value->text : std::string(fallback);
+}
+
+std::string_view Settings::one_of(std::string_view name, std::initializer_list<std::string_view> words) const {
+  const auto* const found = std::ranges::find(words, text(name, *words.begin()));
+  if (found == words.end()) refuse(name, fmt::format("it must be {}", fmt::join(words, " or ")));
+  return *found;
 }
 
 void Settings::refuse(std::string_view name, std::string_view problem) const {

@@ -155,7 +155,7 @@ int run_command(const Communicator& world, const Settings& settings) {
                   .ranks = world.size(),
                   .threads = job.placement().threads(),
                   .memory_bytes = job.memory_bytes()};
-  require_json_writable(world, settings);
+  require_writable(world, settings, "json");
   const std::filesystem::path folder = std::filesystem::path(".") / settings.text("output-dir");
   if (!settings.flag("dry-run")) world.on_root([&] { require_writable_folder(folder); });
 

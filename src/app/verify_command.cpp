@@ -49,7 +49,7 @@ int verify_command(const Communicator& world, const Settings& settings) {
   Footprint footprint = forecast_footprint(job.geometry().box_of(world.rank()), largest);
   footprint.host_peak *= 2.5;
   require_room(world, job.placement(), footprint);
-  require_json_writable(world, settings);
+  require_writable(world, settings, "json");
   job.announce();
 
   say(world, "\n{:<9} {:<12} {:<26}{:>12}{:>15}{:>11}", "format", "ordering", "kernel",

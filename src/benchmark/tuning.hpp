@@ -5,11 +5,10 @@
 #include <vector>
 
 #include "benchmark/problem.hpp"
+#include "solvers/monitor.hpp"
 
 namespace strata {
 
-/// Hears a line of text for each step.
-using Progress = std::function<void(const std::string&)>;
 
 /// The modules that a run may take. The first of each kind is the one to beat.
 struct Candidates {

@@ -24,6 +24,10 @@ std::optional<Number> parse(std::string_view digits) {
 bool matches(std::string_view value, std::string_view alternative) {
   if (alternative == "N") return parse_whole(value).value_or(0) > 0;
   if (alternative == "X") return parse_number(value).has_value();
+  if (const auto bounds = pieces(alternative, '<'); bounds.size() == 3) {
+    const std::optional<double> number = parse_number(value);
+    return number > parse_number(bounds[0]) && number < parse_number(bounds[2]);
+  }
   if (alternative != "DIGITS") return value == alternative;
   return !value.empty() && std::ranges::all_of(value, [value](char digit) {
     return digit >= '0' && digit <= '9' && std::ranges::count(value, digit) == 1;
@@ -31,6 +35,10 @@ bool matches(std::string_view value, std::string_view alternative) {
 }
 
 }  // namespace
+
+bool Parameter::allows(std::string_view value) const {
+  return std::ranges::any_of(pieces(values, '|'), [value](std::string_view alternative) { return matches(value, alternative); });
+}
 
 Parameters::Parameters(std::string_view owner, std::span<const Parameter> declared,
                        std::string_view given) {
@@ -42,8 +50,7 @@ Parameters::Parameters(std::string_view owner, std::span<const Parameter> declar
     if (sides.size() != 2 || parameter == declared.end()) {
       throw InputError("'{}' sets no parameter of {}; 'xhpcg list' shows them", assignment, owner);
     }
-    const auto fits = [&](std::string_view alternative) { return matches(sides[1], alternative); };
-    if (std::ranges::none_of(pieces(parameter->values, '|'), fits)) {
+    if (!parameter->allows(sides[1])) {
       throw InputError("{} of {} is '{}', but it takes {}", sides[0], owner, sides[1],
                        parameter->values);
     }

@@ -16,9 +16,11 @@ struct Parameter {
   std::string_view name;
   std::string_view fallback;
   /// Alternatives between bars. N stands for a positive whole number, X for any number from 0 up,
-  /// and DIGITS for distinct digits.
+  /// 0<X<2 for one between those, and DIGITS for distinct digits.
   std::string_view values;
   std::string_view description;
+
+  [[nodiscard]] bool allows(std::string_view value) const;
 };
 
 /// The values of a module's parameters.

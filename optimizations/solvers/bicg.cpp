@@ -1,0 +1,332 @@
+// Preconditioned BiCG. It keeps the conjugates of the shadow vectors, so the adjoint becomes the
+// transpose and no kernel conjugates. For A = Aᵀ they then equal their partners and are not formed.
+#include "core/hash.hpp"
+#include "solvers/method.hpp"
+#include "sparse/strips.hpp"
+#include "systems/rearrange.hpp"
+
+namespace strata {
+namespace {
+
+/// The vectors of the system, or of its shadow.
+template <class Scalar>
+struct Side {
+  Array<Scalar> r;
+  Array<Scalar> p;
+  /// A p
+  Array<Scalar> q;
+  /// M⁻¹ r, if that takes a pass of its own.
+  Array<Scalar> z;
+
+  [[nodiscard]] const Scalar* z_or_r() const { return z.size() > 0 ? z.data() : r.data(); }
+};
+
+/// r -= alpha q on both sides. Sums ‖r‖² and, if `fused`, the shadow's r times scale times r.
+template <class Scalar>
+struct Update {
+  using Rows = Strip<Scalar>::Rows;
+  Scalar alpha;
+  Scalar* r;
+  const Scalar* q;
+  Scalar* shadow_r;
+  Scalar* shadow_q;
+  const Scalar* scale;
+  bool fused;
+  /// Whether the next product adds to the shadow's q.
+  bool clear;
+
+  KOKKOS_INLINE_FUNCTION void operator()(const Strip<Scalar>& strip) const {
+    const Rows step = Rows::all(alpha);
+    Rows squares;
+    Rows rho;
+    for (Index i = strip.first; i < strip.end; i += strip.step) {
+      const Rows own = strip.read(r + i) - step * strip.read(q + i);
+      own.store(r + i);
+      Rows other = own;
+      if (shadow_r != nullptr) {
+        other = strip.read(shadow_r + i) - step * strip.read(shadow_q + i);
+        other.store(shadow_r + i);
+        if (clear) Rows().store(shadow_q + i);
+      }
+      squares = squares + by_component(own, own);
+      if (fused) rho = rho + other * (scale != nullptr ? strip.read(scale + i) * own : own);
+    }
+    strip.set_sum(0, squares.component_sum());
+    strip.set_sum(1, rho.sum());
+  }
+};
+
+/// d += alpha p, and then p = scale z + beta p on both sides.
+template <class Scalar>
+struct Turn {
+  using Rows = Strip<Scalar>::Rows;
+  Scalar alpha;
+  Scalar beta;
+  Scalar* d;
+  Scalar* p;
+  const Scalar* z;
+  Scalar* shadow_p;
+  const Scalar* shadow_z;
+  const Scalar* scale;
+
+  KOKKOS_INLINE_FUNCTION void operator()(const Strip<Scalar>& strip) const {
+    const Rows step = Rows::all(alpha);
+    const Rows kept = Rows::all(beta);
+    for (Index i = strip.first; i < strip.end; i += strip.step) {
+      const Rows factor = scale != nullptr ? strip.read(scale + i) : Rows();
+      const auto scaled = [&](const Rows& rows) { return scale != nullptr ? factor * rows : rows; };
+      const Rows direction = strip.read(p + i);
+      (strip.read(d + i) + step * direction).store(d + i);
+      (scaled(strip.read(z + i)) + kept * direction).store(p + i);
+      if (shadow_p == nullptr) continue;
+      (scaled(strip.read(shadow_z + i)) + kept * strip.read(shadow_p + i)).store(shadow_p + i);
+    }
+  }
+};
+
+/// Collective. xᵀy
+template <class Scalar>
+Scalar bilinear(const VectorSpace<Scalar>& space, const Scalar* x, const Scalar* y) {
+  for_each_strip(
+      "bilinear", space, components_of<Scalar>, KOKKOS_LAMBDA(const Strip<Scalar>& strip) {
+        typename Strip<Scalar>::Rows sum;
+        for (Index i = strip.first; i < strip.end; i += strip.step) sum = sum + strip.read(x + i) * strip.read(y + i);
+        strip.set_sum(0, sum.sum());
+      });
+  return scalar_at<Scalar>(space.strip_totals(components_of<Scalar>), 0);
+}
+
+/// The same whatever the ranks.
+template <class Scalar>
+Array<Scalar> random_shadow(const Rows<Scalar>& rows, int seed) {
+  Array<Scalar> shadow("shadow", rows.count());
+  Scalar* const to = shadow.data();
+  const Count first = rows.first();
+  for_each_index(
+      "random shadow", shadow.size(), KOKKOS_LAMBDA(Count i) {
+        to[i] = scalar_of<Scalar>(hashed_fraction(seed, first + i) - 0.5, hashed_fraction(-seed, first + i) - 0.5);
+      });
+  return shadow;
+}
+
+/// The time and flops of the four kinds of kernel. A fused pass shares its time out by its flops.
+class Accounts {
+ public:
+  /// Calls of each kind.
+  struct Calls {
+    int products = 0;
+    int dots = 0;
+    int scalings = 0;
+    int updates = 0;
+  };
+
+  Accounts(bool complex, Count rows, Count entries) {
+    const auto n = static_cast<double>(rows);
+    const double multiply_add = complex ? 8 : 2;
+    flops_ = {multiply_add * static_cast<double>(entries), multiply_add * n, (complex ? 6 : 1) * n, multiply_add * n};
+  }
+
+  template <class Work>
+  void charge(const Calls& calls, const Work& work) {
+    Cost cost;
+    metered(cost, work);
+    const std::array flops{calls.products * flops_[0], calls.dots * flops_[1], calls.scalings * flops_[2], calls.updates * flops_[3]};
+    const double total = flops[0] + flops[1] + flops[2] + flops[3];
+    for (std::size_t kind = 0; kind < flops.size() && total > 0; ++kind) {
+      kernels_[kind].seconds += cost.seconds * flops.at(kind) / total;
+      kernels_[kind].flops += flops.at(kind);
+    }
+  }
+
+  [[nodiscard]] const std::vector<SolveReport::Timing>& kernels() const { return kernels_; }
+
+ private:
+  std::array<double, 4> flops_{};
+  std::vector<SolveReport::Timing> kernels_{{"spmv"}, {"dot"}, {"elementwise"}, {"axpy"}};
+};
+
+template <class Scalar>
+class Bicg final : public Method<Scalar> {
+ public:
+  Bicg(Task<Scalar>& task, const Parameters& parameters)
+      : task_(&task),
+        a_(task.template precondition<Scalar>(task.system())),
+        space_(&a_.matrix->space()),
+        fused_(parameters.text("fused") == "yes"),
+        separate_(a_.is_general() || (a_.inverse && !fused_)),
+        symmetric_(is_symmetric(task.system().rows(), false)),
+        shadowed_(!symmetric_),
+        accounts_(is_complex<Scalar>, task.system().rows().partition.rows(),
+                  task.world().total(task.system().values().size())),
+        d_("correction", space_->layout().rows) {
+    if (!task.preconditioner().transposable) {
+      throw InputError("bicg needs the preconditioner's transpose, which {} lacks; use gmres",
+                       task.preconditioner().info.name);
+    }
+    if (symmetric_) return;
+    paired_ = parameters.text("adjoint") == "auto" && !task.world().any(!a_.matrix->multiplies_pairs());
+    if (paired_) return;
+    const System<Scalar> transpose(transposed(task.system().rows()));
+    transpose_ = task.template precondition<Scalar>(transpose, space_->shared_layout());
+  }
+
+  std::optional<Status> improve(const Pass<Scalar>& pass) override {
+    // A residual that has grown this much has lost all its digits.
+    constexpr double runaway = 1e13;
+    start(pass);
+    Scalar alpha{};
+    Scalar rho{};
+    double least = 1;
+    for (bool first = true;; first = false) {
+      auto [norm, next_rho] = update(alpha);
+      least = std::min(least, norm);
+      if (!first && !pass.monitor.step(norm)) {
+        if (std::isfinite(norm)) turn(alpha, {});
+        break;
+      }
+      if (separate_ || !fused_) next_rho = precondition();
+      const bool sound = is_divisor(next_rho) && norm < runaway * least;
+      turn(alpha, first || !sound ? Scalar{} : next_rho / rho);
+      rho = next_rho;
+      alpha = sound ? rho / multiply() : Scalar{};
+      if (!is_divisor(alpha)) break;
+    }
+    pass.correct(*space_, d_);
+    if (least < 0.5) fruitless_ = 0;
+    if (pass.monitor.arrived() || pass.monitor.exhausted()) return std::nullopt;
+    return Status::breakdown;
+  }
+
+  bool recover() override {
+    constexpr int most_fruitless = 3;
+    if (fruitless_++ == most_fruitless) return false;
+    if (restarts_++ == 0) task_->note("bicg broke down, and restarts with another shadow vector");
+    shadowed_ = true;
+    return true;
+  }
+
+  void describe(SolveReport& report) const override {
+    report.kernels = accounts_.kernels();
+    report.figures = {{"matrix_passes_per_iteration", shadowed_ && !paired_ ? 2.0 : 1.0},
+                      {"products_per_iteration", static_cast<double>(sides())},
+                      {"shadow_restarts", static_cast<double>(restarts_)}};
+  }
+
+ private:
+  [[nodiscard]] int sides() const { return shadowed_ ? 2 : 1; }
+  [[nodiscard]] const Side<Scalar>& other() const { return shadowed_ ? shadow_ : own_; }
+  [[nodiscard]] Preconditioned<Scalar>& shadow_operator() { return transpose_.matrix ? transpose_ : a_; }
+  [[nodiscard]] const Scalar* fused_scale() const { return separate_ ? nullptr : a_.scale(); }
+
+  void start(const Pass<Scalar>& pass) {
+    for (Side<Scalar>* side : {&own_, &shadow_}) {
+      if (side == &shadow_ && !shadowed_) break;
+      for (Array<Scalar>* vector : {&side->r, &side->p, &side->q, &side->z}) {
+        if (vector == &side->z && !separate_) break;
+        if (vector->size() == 0) *vector = {"bicg", d_.size()};
+        if (vector != &side->r) space_->set_zero(*vector);
+      }
+      pass.load(*space_, side->r);
+    }
+    if (restarts_ > 0) space_->reorder(shadow_.r, 1, random_shadow(task_->system().rows(), restarts_));
+    space_->set_zero(d_);
+  }
+
+  /// Returns ‖r‖, and rho if that is fused in.
+  std::pair<double, Scalar> update(Scalar alpha) {
+    constexpr int sums = 1 + components_of<Scalar>;
+    const bool fused = fused_ && !separate_;
+    std::span<const double> totals;
+    accounts_.charge({.dots = fused ? 1 : 0, .updates = sides()}, [&] {
+      for_each_strip("bicg update", *space_, sums,
+                     Update<Scalar>{.alpha = alpha, .r = own_.r.data(), .q = own_.q.data(),
+                                    .shadow_r = shadow_.r.data(), .shadow_q = shadow_.q.data(),
+                                    .scale = fused_scale(), .fused = fused, .clear = paired_});
+      totals = space_->strip_totals(sums);
+    });
+    return {std::sqrt(totals.front()), scalar_at<Scalar>(totals, 1)};
+  }
+
+  /// Returns rho.
+  Scalar precondition() {
+    if (separate_) {
+      accounts_.charge({.scalings = sides()}, [&] {
+        a_.inverse->apply(own_.r, own_.z);
+        if (shadowed_) shadow_operator().inverse->apply(shadow_.r, shadow_.z);
+      });
+    }
+    return dot(other().r.data(), own_.z_or_r());
+  }
+
+  void turn(Scalar alpha, Scalar beta) {
+    accounts_.charge({.scalings = fused_scale() != nullptr ? sides() : 0, .updates = 1 + sides()}, [&] {
+      for_each_strip("bicg turn", *space_, 0,
+                     Turn<Scalar>{.alpha = alpha, .beta = beta, .d = d_.data(), .p = own_.p.data(),
+                                  .z = own_.z_or_r(), .shadow_p = shadow_.p.data(),
+                                  .shadow_z = shadow_.z_or_r(), .scale = fused_scale()});
+    });
+  }
+
+  /// q = A p on both sides. Returns the shadow's p times q.
+  Scalar multiply() {
+    Scalar total{};
+    accounts_.charge({.products = sides(), .dots = fused_ ? 1 : 0}, [&] {
+      LocalSum sum;
+      if (paired_) {
+        sum = a_.matrix->multiply_pair(own_.p, own_.q, shadow_.p, shadow_.q);
+      } else {
+        sum = a_.matrix->apply(nullptr, own_.p, own_.q,
+                               {.sum = fused_ ? kernel::Sum::bilinear : kernel::Sum::none, .with = other().p.data()});
+        if (shadowed_) shadow_operator().matrix->multiply(shadow_.p, shadow_.q);
+      }
+      if (fused_) total = space_->scalar_total(sum);
+    });
+    return fused_ ? total : dot(other().p.data(), own_.q.data());
+  }
+
+  Scalar dot(const Scalar* x, const Scalar* y) {
+    Scalar total{};
+    accounts_.charge({.dots = 1}, [&] { total = bilinear(*space_, x, y); });
+    return total;
+  }
+
+  Task<Scalar>* task_;
+  Preconditioned<Scalar> a_;
+  /// Empty if A is symmetric, or both products come from one pass.
+  Preconditioned<Scalar> transpose_;
+  const VectorSpace<Scalar>* space_;
+  bool fused_;
+  /// Whether the preconditioner has a pass of its own.
+  bool separate_;
+  bool symmetric_;
+  bool shadowed_;
+  bool paired_ = false;
+  int restarts_ = 0;
+  int fruitless_ = 0;
+  Accounts accounts_;
+  Array<Scalar> d_;
+  Side<Scalar> own_;
+  Side<Scalar> shadow_;
+};
+
+std::optional<Bid> bid(const Profile& matrix) {
+  if (matrix.symmetric) return Bid{.strength = 25, .reason = "the matrix is symmetric, so one product an iteration suffices"};
+  return Bid{.strength = 20, .reason = "the matrix is not symmetric, and restarts would slow gmres"};
+}
+
+constexpr std::array parameters{
+    Parameter{"adjoint", "auto", "auto|stored", "stored packs a second matrix even where one pass could give both products"},
+    Parameter{"fused", "yes", "yes|no", "no gives each of the four kernels passes of its own, to time them apart"},
+};
+
+const Solvers::Entry entry({
+    .info = {.name = "bicg",
+             .rules = Rules::strict,
+             .description = "Biconjugate gradients, with both products in one pass where that wins",
+             .parameters = parameters},
+    .make = solve_by<Bicg>,
+    .bid = bid,
+});
+
+}  // namespace
+}  // namespace strata

@@ -1,0 +1,264 @@
+// Restarted GMRES with the preconditioner on the left. One pass is one cycle.
+#include <deque>
+#include <limits>
+
+#include "parallel/room.hpp"
+#include "solvers/method.hpp"
+#include "sparse/basis.hpp"
+
+namespace strata {
+namespace {
+
+/// Minimises ‖e₀ - H y‖ over a Hessenberg matrix that grows by columns, with Givens rotations.
+template <class Scalar>
+class LeastSquares {
+ public:
+  /// `column` lacks its last entry, which is `below`. Returns false, and leaves it out, if it depends
+  /// on the others.
+  bool add(std::vector<Scalar> column, double below, double negligible) {
+    for (std::size_t k = 0; k < rotations_.size(); ++k) rotations_[k].apply(column[k], column[k + 1]);
+    const double length = std::hypot(modulus(column.back()), below);
+    if (!(length > negligible) || !std::isfinite(length)) return false;
+    rotations_.push_back({.cosine = column.back() / length, .sine = below / length});
+    column.back() = scalar_of<Scalar>(length);
+    columns_.push_back(std::move(column));
+    right_.emplace_back();
+    rotations_.back().apply(right_[right_.size() - 2], right_.back());
+    return true;
+  }
+
+  [[nodiscard]] double minimum() const { return modulus(right_.back()); }
+
+  [[nodiscard]] std::vector<Scalar> solution() const {
+    std::vector<Scalar> y(right_.begin(), right_.end() - 1);
+    for (std::size_t j = y.size(); j-- > 0;) {
+      y[j] = y[j] / real_part(columns_[j][j]);
+      for (std::size_t k = 0; k < j; ++k) y[k] -= columns_[j][k] * y[j];
+    }
+    return y;
+  }
+
+ private:
+  struct Rotation {
+    Scalar cosine;
+    double sine;
+    void apply(Scalar& upper, Scalar& lower) const {
+      const Scalar rotated = conjugate(cosine) * upper + sine * lower;
+      lower = cosine * lower - sine * upper;
+      upper = rotated;
+    }
+  };
+  std::vector<Rotation> rotations_;
+  std::vector<std::vector<Scalar>> columns_;
+  std::vector<Scalar> right_{scalar_of<Scalar>(1)};
+};
+
+/// The Arnoldi process with matrix and basis in the precision of `Inner`.
+template <class Inner>
+class Cycle {
+  using Scalar = DoubleOf<Inner>;
+  static constexpr double epsilon = std::numeric_limits<RealOf<Inner>>::epsilon();
+
+ public:
+  Cycle(Task<Scalar>& task, Index steps)
+      : a_(task.template precondition<Inner>(task.system())),
+        space_(&a_.matrix->space()),
+        steps_(steps),
+        scratch_("gmres scratch", space_->layout().rows) {
+    require_room(task.world(), Memory::device, fmt::format("a basis for --restart {}", steps),
+                 (steps + 1.0) * (static_cast<double>(scratch_.bytes()) + steps * sizeof(Scalar) / 2.0),
+                 "choose a shorter one");
+  }
+
+  /// Returns ‖M⁻¹r‖ for the scaled r.
+  double start(const Pass<Scalar>& pass) {
+    Array<Inner>& first = vector(0);
+    pass.load(*space_, a_.inverse ? scratch_ : first);
+    if (a_.inverse) a_.inverse->apply(scratch_, first);
+    beta_ = norm_from_square(space_->communicator(), space_->dot(first, first), first);
+    space_->combine(first, 1 / beta_, first, 0, first);
+    norms_.assign(1, 1);
+    return beta_;
+  }
+
+  /// Returns the reduction of ‖M⁻¹r‖ that it expects, or nothing after a breakdown.
+  std::optional<double> run(const Pass<Scalar>& pass) {
+    // Single precision resolves no more than this in one cycle.
+    constexpr double floor = is_single<Inner> ? 4 * epsilon : 0;
+    LeastSquares<Scalar> squares;
+    bool independent = true;
+    for (Index j = 0; j < steps_; ++j) {
+      multiply(vector(j), vector(j + 1));
+      Column column = orthogonalize(j);
+      independent = squares.add(std::move(column.above), column.below, epsilon * epsilon * column.norm);
+      if (!independent || !pass.monitor.step(squares.minimum())) break;
+      if (column.below <= epsilon * column.norm || squares.minimum() < floor) break;
+    }
+    std::vector<Scalar> y = squares.solution();
+    double largest = std::numeric_limits<double>::min();
+    for (const Scalar& weight : y) largest = std::max(largest, magnitude(weight));
+    for (std::size_t k = 0; k < y.size(); ++k) y[k] = y[k] / (largest * norms_[k]);
+    if (y.empty()) space_->set_zero(scratch_);
+    accumulate<Inner>(*space_, scratch_, {}, std::span(pointers_).first(y.size()), y);
+    pass.correct(*space_, scratch_, y.empty() ? 0 : beta_ * largest);
+    // A singular matrix can still allow some progress.
+    return independent || squares.minimum() < 0.99 ? std::optional(squares.minimum()) : std::nullopt;
+  }
+
+  [[nodiscard]] Count second_passes() const { return second_passes_; }
+
+ private:
+  /// Of the Hessenberg matrix.
+  struct Column {
+    std::vector<Scalar> above;
+    double below;
+    double norm;
+  };
+
+  /// Made when first needed, as many solves never fill the basis.
+  Array<Inner>& vector(Index k) {
+    while (std::ssize(basis_) <= k) {
+      basis_.push_back(a_.is_general() ? space_->zeros("basis") : Array<Inner>("basis", scratch_.size()));
+      pointers_.push_back(&basis_.back());
+    }
+    return basis_[k];
+  }
+
+  /// w = M⁻¹ A v
+  void multiply(const Array<Inner>& v, Array<Inner>& w) {
+    a_.matrix->apply(nullptr, v, a_.is_general() ? scratch_ : w, {.scale = a_.scale()});
+    if (a_.is_general()) a_.inverse->apply(scratch_, w);
+  }
+
+  /// Classical Gram-Schmidt. Pythagoras predicts the remainder's norm, so it is scaled in the pass
+  /// that forms it. A wrong prediction shows cancellation or a basis that has drifted, and only then
+  /// does a second round follow.
+  Column orthogonalize(Index j) {
+    constexpr double tolerated = is_single<Inner> ? 1e-2 : 1e-6;
+    Array<Inner>& w = basis_[j + 1];
+    Column column{.above = std::vector<Scalar>(j + 1), .below = 0, .norm = 0};
+    // The true vector is w times this.
+    double factor = 1 / norms_[j];
+    double norm = 0;
+    for (int round = 0; round < 2; ++round) {
+      std::vector<Scalar> weights = project(*space_, std::span(pointers_).first(j + 2), w);
+      const double whole = real_part(weights.back());
+      weights.pop_back();
+      if (round == 0) column.norm = factor * std::sqrt(whole);
+      double left = whole;
+      for (Index k = 0; k <= j; ++k) {
+        weights[k] = weights[k] / norms_[k];
+        column.above[k] += factor * weights[k];
+        left -= squared_modulus(weights[k]);
+      }
+      const double predicted = whole > 0 ? std::sqrt(std::max(left, epsilon * whole)) : 1;
+      for (Index k = 0; k <= j; ++k) weights[k] = weights[k] / (-predicted * norms_[k]);
+      accumulate<Inner>(*space_, w, scalar_of<Scalar>(1 / predicted), std::span(pointers_).first(j + 1), weights);
+      factor *= predicted;
+      norm = std::sqrt(space_->strip_totals(1).front());
+      if (std::abs(norm - 1) <= tolerated || round == 1) break;
+      ++second_passes_;
+    }
+    norms_.push_back(norm);
+    column.below = factor * norm;
+    return column;
+  }
+
+  Preconditioned<Inner> a_;
+  const VectorSpace<Inner>* space_;
+  Index steps_;
+  Array<Inner> scratch_;
+  std::deque<Array<Inner>> basis_;
+  std::vector<const Array<Inner>*> pointers_;
+  /// Of the stored vectors, each about 1.
+  std::vector<double> norms_;
+  double beta_ = 0;
+  Count second_passes_ = 0;
+};
+
+template <class Scalar>
+class Gmres final : public Method<Scalar> {
+ public:
+  Gmres(Task<Scalar>& task, const Parameters& parameters)
+      : task_(&task),
+        steps_(static_cast<Index>(std::min<Count>(parameters.whole("restart").value_or(1),
+                                                  task.system().rows().partition.rows()))) {
+    if (task.single_suits()) {
+      single_ = std::make_unique<Cycle<SingleOf<Scalar>>>(task, steps_);
+    } else {
+      double_ = std::make_unique<Cycle<Scalar>>(task, steps_);
+    }
+  }
+
+  std::optional<Status> improve(const Pass<Scalar>& pass) override {
+    if (single_) {
+      const double norm = pass.norm * single_->start(pass);
+      // The last cycle must have made half of the digits that it promised, and more than none.
+      const double achieved = norm / last_norm_;
+      last_norm_ = norm;
+      if (is_divisor(norm) && achieved <= std::min(std::sqrt(promised_), 0.999)) return run(*single_, pass);
+      move_to_double(fmt::format("stalled at a residual of {:.1e}", pass.monitor.residual()));
+    }
+    double_->start(pass);
+    return run(*double_, pass);
+  }
+
+  bool recover() override {
+    if (!single_) return false;
+    move_to_double("broke down");
+    return true;
+  }
+
+  void describe(SolveReport& report) const override {
+    const Count second = second_passes_ + (single_ ? single_->second_passes() : double_->second_passes());
+    report.figures = {{"restart", static_cast<double>(steps_)},
+                      {"cycles", static_cast<double>(cycles_)},
+                      {"reorthogonalizations", static_cast<double>(second)}};
+  }
+
+ private:
+  template <class Inner>
+  std::optional<Status> run(Cycle<Inner>& cycle, const Pass<Scalar>& pass) {
+    ++cycles_;
+    const std::optional<double> promised = cycle.run(pass);
+    promised_ = promised.value_or(1);
+    return promised ? std::nullopt : std::optional(Status::breakdown);
+  }
+
+  void move_to_double(const std::string& reason) {
+    task_->note(fmt::format("moving to double precision, as single {}", reason));
+    second_passes_ = single_->second_passes();
+    single_.reset();
+    const Meter meter(task_->late_setup());
+    double_ = std::make_unique<Cycle<Scalar>>(*task_, steps_);
+  }
+
+  Task<Scalar>* task_;
+  Index steps_;
+  /// Exactly one of these is there.
+  std::unique_ptr<Cycle<SingleOf<Scalar>>> single_;
+  std::unique_ptr<Cycle<Scalar>> double_;
+  double last_norm_ = std::numeric_limits<double>::infinity();
+  double promised_ = 1;
+  Count cycles_ = 0;
+  Count second_passes_ = 0;
+};
+
+std::optional<Bid> bid(const Profile& matrix) {
+  if (matrix.dominance >= 1) return Bid{.strength = 22, .reason = "the matrix is diagonally dominant"};
+  return Bid{.strength = 10, .reason = "it cannot break down on a regular matrix"};
+}
+
+constexpr std::array parameters{Parameter{"restart", "30", "N", "The steps of a cycle"}};
+
+const Solvers::Entry entry({
+    .info = {.name = "gmres",
+             .rules = Rules::strict,
+             .description = "Restarted GMRES, with single-precision cycles under double restarts",
+             .parameters = parameters},
+    .make = solve_by<Gmres>,
+    .bid = bid,
+});
+
+}  // namespace
+}  // namespace strata

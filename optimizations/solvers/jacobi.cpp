@@ -1,0 +1,64 @@
+#include "solvers/method.hpp"
+
+namespace strata {
+namespace {
+
+template <class Scalar>
+class Jacobi final : public Method<Scalar> {
+ public:
+  Jacobi(Task<Scalar>& task, const Parameters& parameters) {
+    task.require_diagonal("jacobi");
+    matrix_ = task.template pack<Scalar>(task.system());
+    const VectorSpace<Scalar>& space = matrix_->space();
+    for (Array<Scalar>* vector : {&scale_, &r_, &d_, &next_}) *vector = {"jacobi", space.layout().rows};
+    const Array<Scalar>& inverse = matrix_->inverse_diagonal();
+    space.combine(scale_, parameters.number("omega").value_or(1), inverse, 0, inverse);
+  }
+
+  std::optional<Status> improve(const Pass<Scalar>& pass) override {
+    const VectorSpace<Scalar>& space = matrix_->space();
+    pass.load(space, r_);
+    space.scale_and_dot(d_, scale_, r_);
+    double least = 1;
+    double norm = 1;
+    while (true) {
+      // The pass that forms the next iterate also yields the residual of this one.
+      norm = std::sqrt(space.total(matrix_->apply(
+          &r_, d_, next_, {.scale = scale_.data(), .base = d_.data(), .sum = kernel::Sum::square})));
+      least = std::min(least, norm);
+      if (!pass.monitor.step(norm) || norm > runaway * least) break;
+      std::swap(d_, next_);
+    }
+    pass.correct(space, d_);
+    const double allowed = pass.monitor.exhausted() ? worrying : runaway;
+    return norm <= allowed * least ? std::nullopt : std::optional(Status::diverged);
+  }
+
+ private:
+  /// Growth of the residual that no passing hump explains, and that which is reported if the
+  /// iterations run out first.
+  static constexpr double runaway = 1e10;
+  static constexpr double worrying = 10;
+
+  std::shared_ptr<Matrix<Scalar>> matrix_;
+  Array<Scalar> scale_;
+  Array<Scalar> r_;
+  Array<Scalar> d_;
+  Array<Scalar> next_;
+};
+
+constexpr std::array parameters{
+    Parameter{"omega", "1", "0<X<2", "The relaxation factor; other than 1, the method is JOR"},
+};
+
+const Solvers::Entry entry({
+    .info = {.name = "jacobi",
+             .rules = Rules::strict,
+             .description = "Jacobi and JOR, one fused pass an iteration",
+             .parameters = parameters},
+    .make = solve_by<Jacobi>,
+    .preconditioned = false,
+});
+
+}  // namespace
+}  // namespace strata

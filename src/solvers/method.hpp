@@ -1,0 +1,81 @@
+// What a solver module is.
+#pragma once
+
+#include <memory>
+#include <optional>
+
+#include "solvers/task.hpp"
+
+namespace strata {
+
+/// The work between two true residuals: solve A d = r from d = 0, for as long as the monitor likes.
+template <class Scalar>
+struct Pass {
+  const Array<Scalar>& residual;
+  double norm;
+  const Array<Scalar>& x;
+  Array<Scalar>& next_x;
+  Monitor& monitor;
+
+  /// Sets r, scaled to a norm of 1.
+  template <class Inner>
+  void load(const VectorSpace<Inner>& space, Array<Inner>& r) const {
+    space.reorder(r, 1 / norm, residual);
+  }
+  /// Every pass ends by handing in `factor` times d as its solution for that r.
+  template <class Inner>
+  void correct(const VectorSpace<Inner>& space, const Array<Inner>& d, double factor = 1) const {
+    space.restore(next_x, factor * norm, d, &x);
+  }
+};
+
+enum class Status : std::uint8_t { converged, breakdown, diverged, limit };
+
+/// A solver that has been set up for one system. Every method is collective.
+template <class Scalar>
+class Method {
+ public:
+  Method() = default;
+  Method(const Method&) = delete;
+  Method& operator=(const Method&) = delete;
+  virtual ~Method() = default;
+
+  /// Returns nothing if another pass may follow, and otherwise how it failed.
+  virtual std::optional<Status> improve(const Pass<Scalar>& pass) = 0;
+  /// After a failure: changes something, if there is something to change, for another pass.
+  virtual bool recover() { return false; }
+  /// Adds its own figures to the report, at the end.
+  virtual void describe(SolveReport& /*report*/) const {}
+};
+
+/// A solver's answer to `--solver auto`. The highest goes first, and the others follow if it fails.
+struct Bid {
+  int strength;
+  std::string reason;
+};
+
+template <class Scalar>
+using MethodMaker = std::unique_ptr<Method<DoubleOf<Scalar>>> (*)(Task<DoubleOf<Scalar>>&, const Parameters&);
+
+struct SolverModule {
+  static constexpr std::string_view kind = "solver";
+  ModuleInfo info;
+  PerScalar<MethodMaker> make;
+  /// Optional.
+  std::optional<Bid> (*bid)(const Profile&) = nullptr;
+  bool preconditioned = true;
+};
+
+using Solvers = Registry<SolverModule>;
+
+template <class Made, class Scalar>
+std::unique_ptr<Method<Scalar>> make_method(Task<Scalar>& task, const Parameters& parameters) {
+  return std::make_unique<Made>(task, parameters);
+}
+
+/// What a SolverModule registers for the class template `Of<Scalar>`.
+template <template <class> class Of>
+inline constexpr PerScalar<MethodMaker> solve_by{.real = make_method<Of<double>, double>,
+                                                 .complex = make_method<Of<Complex>, Complex>};
+
+}  // namespace strata

@@ -1,0 +1,150 @@
+// What solvers and preconditioners are built from.
+#pragma once
+
+#include <memory>
+#include <optional>
+
+#include "solvers/monitor.hpp"
+#include "solvers/preconditioner.hpp"
+#include "sparse/matrix.hpp"
+#include "systems/properties.hpp"
+#include "systems/system.hpp"
+
+namespace strata {
+
+/// A solve's account of itself. Solvers add to it.
+struct SolveReport {
+  struct Figure {
+    std::string name;
+    double value;
+  };
+  /// A kernel or a stage of set-up.
+  struct Timing {
+    std::string name;
+    double seconds = 0;
+    /// Of all ranks; 0 if not counted.
+    double flops = 0;
+  };
+  std::string solver;
+  std::string preconditioner = "none";
+  std::string format;
+  /// Of the inner iterations, at the end.
+  std::string precision = "double";
+  /// Each choice and change of course, with its reason.
+  std::vector<std::string> notes;
+  std::vector<Figure> figures;
+  std::vector<Timing> kernels;
+  std::vector<Timing> stages;
+};
+
+/// A packed matrix with an approximate inverse.
+template <class Scalar>
+struct Preconditioned {
+  std::shared_ptr<Matrix<Scalar>> matrix;
+  /// Null for none.
+  std::unique_ptr<Preconditioner<Scalar>> inverse;
+
+  /// Null unless the inverse is diagonal.
+  [[nodiscard]] const Scalar* scale() const {
+    return inverse && inverse->scaling() != nullptr ? inverse->scaling()->data() : nullptr;
+  }
+  /// Whether the inverse needs a pass of its own.
+  [[nodiscard]] bool is_general() const { return inverse && scale() == nullptr; }
+};
+
+template <class Scalar>
+class Task;
+
+/// What a preconditioner is asked for.
+template <class Inner>
+struct Order {
+  Task<DoubleOf<Inner>>& task;
+  /// The task's own, or its transpose.
+  const System<DoubleOf<Inner>>& system;
+  const Parameters& parameters;
+  /// For a transpose: the layout that the preconditioner chose for the matrix itself.
+  std::shared_ptr<const Layout> layout;
+};
+
+template <class Inner>
+using PreconditionerMaker = Preconditioned<Inner> (*)(const Order<Inner>&);
+
+struct PreconditionerModule {
+  static constexpr std::string_view kind = "preconditioner";
+  ModuleInfo info;
+  /// Null for a precision that it does not work in.
+  PerScalar<PreconditionerMaker> make;
+  /// Whether it divides by the diagonal.
+  bool needs_diagonal = true;
+  /// Whether that of Aᵀ is the transpose of that of A.
+  bool transposable = true;
+};
+
+using Preconditioners = Registry<PreconditionerModule>;
+
+/// What a PreconditionerModule registers for a class template with a static `make`.
+template <template <class> class Of>
+inline constexpr PerScalar<PreconditionerMaker> precondition_by{
+    .real = Of<double>::make,
+    .complex = Of<Complex>::make,
+    .single_real = Of<float>::make,
+    .single_complex = Of<ComplexFloat>::make};
+
+/// The choices that every solver shares. What is left empty is chosen from the matrix.
+struct TaskOptions {
+  std::optional<Choice<FormatModule>> format;
+  Choice<OrderingModule> ordering = Orderings::choose("");
+  std::optional<Choice<PreconditionerModule>> preconditioner;
+  bool single_allowed = true;
+};
+
+/// One system to be solved. Every method that is not plain access is collective.
+template <class Scalar>
+class Task {
+ public:
+  Task(const System<Scalar>& system, TaskOptions options, Progress progress)
+      : system_(&system), options_(std::move(options)), progress_(std::move(progress)) {}
+
+  [[nodiscard]] const System<Scalar>& system() const { return *system_; }
+  [[nodiscard]] const Communicator& world() const { return system_->world(); }
+  [[nodiscard]] const TaskOptions& options() const { return options_; }
+  [[nodiscard]] SolveReport& report() { return report_; }
+  /// For set-up that a solver does between iterations.
+  [[nodiscard]] Cost& late_setup() { return late_setup_; }
+  const Profile& profile();
+
+  /// Tells the user now, and keeps it for the report.
+  void note(const std::string& text);
+  /// Throws, naming the first row, if the diagonal has a zero that `who` would divide by.
+  void require_diagonal(std::string_view who);
+  const PreconditionerModule& preconditioner();
+  /// Whether the inner iterations may use single precision. If not, it notes why.
+  bool single_suits();
+
+  /// The matrix with the chosen preconditioner.
+  template <class Inner>
+  Preconditioned<Inner> precondition(const System<Scalar>& system, std::shared_ptr<const Layout> layout = {});
+  /// In the rows' own order, without a `layout`.
+  template <class Inner>
+  std::shared_ptr<Matrix<Inner>> pack(const System<Scalar>& system, std::shared_ptr<const Layout> layout = {},
+                                      const Array<Index>& coarse_rows = {});
+  /// The chosen ordering's layout, for a matrix that will be swept.
+  std::shared_ptr<const Layout> sweep_layout(const System<Scalar>& system, const Array<Index>& coarse_rows = {});
+  /// For a matrix of this system's size.
+  [[nodiscard]] Techniques techniques(const System<Scalar>& system) const;
+
+ private:
+  const Choice<FormatModule>& format();
+  /// Of all ranks, as the user counts; 0 if there is none.
+  Count zero_diagonal_row();
+
+  const System<Scalar>* system_;
+  TaskOptions options_;
+  Progress progress_;
+  SolveReport report_;
+  Cost late_setup_;
+  std::optional<Count> zero_diagonal_row_;
+  std::optional<Profile> profile_;
+};
+
+}  // namespace strata

@@ -1,0 +1,45 @@
+#pragma once
+
+#include <optional>
+
+#include "systems/market_syntax.hpp"
+#include "systems/rows.hpp"
+#include "systems/text_file.hpp"
+
+namespace strata {
+
+/// A Matrix Market file, plain or gzipped, which is read once. Every method that reads is collective,
+/// and every error names the file and the line. Ranks parse pieces in turn and keep their own rows.
+class MarketFile {
+ public:
+  /// Reads the header.
+  MarketFile(Communicator world, std::filesystem::path path);
+
+  [[nodiscard]] const market::Header& header() const { return header_; }
+  [[nodiscard]] bool is_complex() const { return header_.field == market::Field::complex; }
+  /// Throws for what the size line says.
+  [[noreturn]] void refuse_size(std::string_view problem) const;
+  /// Throws unless this is one column or one row of that length.
+  void require_vector(Count length) const;
+
+  /// In even shares. A real scalar needs a real file.
+  template <class Scalar>
+  Rows<Scalar> read_matrix();
+  /// This rank's even share.
+  template <class Scalar>
+  std::vector<Scalar> read_vector();
+
+ private:
+  void read_header();
+  template <class Scalar>
+  Rows<Scalar> read(bool transposed);
+
+  Communicator world_;
+  std::filesystem::path path_;
+  /// On the ranks that read. Only the root can read a pipe.
+  std::optional<TextFile> file_;
+  int readers_ = 1;
+  market::Header header_;
+};
+
+}  // namespace strata

@@ -1,0 +1,39 @@
+// What decides how a system is best solved. Everything here is collective, and one pass at most.
+#pragma once
+
+#include <optional>
+
+#include "systems/rows.hpp"
+
+namespace strata {
+
+/// Whether A = Aᵀ, or with `conjugated` A = Aᴴ, exactly. It compares 64-bit checksums, and so needs
+/// no transposition.
+template <class Scalar>
+bool is_symmetric(const Rows<Scalar>& rows, bool conjugated);
+
+/// The first of this rank's rows whose diagonal entry is zero. Not collective.
+template <class Scalar>
+std::optional<Index> first_zero_diagonal(const Rows<Scalar>& rows);
+
+/// Whether no entry overflows in single precision, and no row vanishes, with room for the products.
+template <class Scalar>
+bool fits_single(const Rows<Scalar>& rows);
+
+struct Profile {
+  Count rows = 0;
+  Count entries = 0;
+  Count half_bandwidth = 0;
+  /// The least |a_ii| over the sum of the other moduli in its row.
+  double dominance = 0;
+  bool zero_diagonal = false;
+  bool positive_diagonal = false;
+  bool complex = false;
+  bool symmetric = false;
+  bool hermitian = false;
+};
+
+template <class Scalar>
+Profile profile_of(const Rows<Scalar>& rows);
+
+}  // namespace strata

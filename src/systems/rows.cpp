@@ -1,0 +1,168 @@
+#include "systems/rows.hpp"
+
+#include <numeric>
+
+#include "core/error.hpp"
+#include "parallel/room.hpp"
+
+namespace strata {
+namespace {
+
+template <class Scalar>
+void make_canonical(Count row, std::vector<Term<Scalar>>& terms) {
+  using Item = Term<Scalar>;
+  if (!std::ranges::is_sorted(terms, {}, &Item::column)) {
+    // NOLINTNEXTLINE(clang-diagnostic-deprecated-declarations): libstdc++'s own
+    std::ranges::stable_sort(terms, {}, &Item::column);
+  }
+  std::size_t kept = 0;
+  for (std::size_t k = 0; k < terms.size();) {
+    Item sum = terms[k];
+    for (++k; k < terms.size() && terms[k].column == sum.column; ++k) sum.value += terms[k].value;
+    if (!is_finite(sum.value)) {
+      throw InputError("entry ({}, {}) adds up to more than a double holds", row + 1, sum.column + 1);
+    }
+    if (sum.value != Scalar{}) terms[kept++] = sum;
+  }
+  terms.resize(kept);
+}
+
+/// Numbers the columns of other ranks in ascending order.
+class GhostNumbers {
+ public:
+  explicit GhostNumbers(const std::vector<std::vector<Count>>& mentions) {
+    Count total = 0;
+    Count highest = 0;
+    for (const std::vector<Count>& some : mentions) {
+      if (some.empty()) continue;
+      const auto [low, high] = std::ranges::minmax(some);
+      lowest_ = std::min(lowest_, low);
+      highest = std::max(highest, high);
+      total += std::ssize(some);
+    }
+    if (total == 0) return;
+    // A table is much faster than sorting and searching, where it is no larger than the list.
+    if (highest - lowest_ < 4 * total) table_.assign(highest - lowest_ + 1, no_row);
+    for (const std::vector<Count>& some : mentions) {
+      if (table_.empty()) {
+        columns_.insert(columns_.end(), some.begin(), some.end());
+      } else {
+        for (const Count column : some) table_[column - lowest_] = 0;
+      }
+    }
+    std::ranges::sort(columns_);
+    columns_.erase(std::ranges::unique(columns_).begin(), columns_.end());
+    for (Count at = 0; at < std::ssize(table_); ++at) {
+      if (table_[at] == no_row) continue;
+      table_[at] = static_cast<Index>(columns_.size());
+      columns_.push_back(lowest_ + at);
+    }
+  }
+
+  [[nodiscard]] Index of(Count column) const {
+    if (!table_.empty()) return table_[column - lowest_];
+    return static_cast<Index>(std::ranges::lower_bound(columns_, column) - columns_.begin());
+  }
+  [[nodiscard]] const std::vector<Count>& columns() const { return columns_; }
+
+ private:
+  Count lowest_ = std::numeric_limits<Count>::max();
+  std::vector<Index> table_;
+  std::vector<Count> columns_;
+};
+
+template <class Scalar>
+void fill(Rows<Scalar>& rows, const RowSource<Scalar>& source) {
+  const Count first = rows.first();
+  const Count count = rows.partition.size(rows.world.rank());
+  const int tasks = host_tasks(16 * count);
+  const auto each_row = [&](const auto& use) {
+    on_host_shares(tasks, count, [&](int task, Count begin, Count end) {
+      std::vector<Term<Scalar>> terms;
+      for (Count row = begin; row < end; ++row) {
+        terms.clear();
+        source(first + row, terms);
+        make_canonical(first + row, terms);
+        use(task, row, terms);
+      }
+    });
+  };
+  const auto is_own = [=](Count column) { return column >= first && column < first + count; };
+
+  rows.offsets = {"row offsets", count + 1, Memory::host};
+  Count* const offsets = rows.offsets.data();
+  std::vector<std::vector<Count>> mentions(tasks);
+  each_row([&](int task, Count row, const std::vector<Term<Scalar>>& terms) {
+    offsets[row + 1] = std::ssize(terms);
+    for (const Term<Scalar>& term : terms) {
+      if (!is_own(term.column)) mentions[task].push_back(term.column);
+    }
+  });
+  offsets[0] = 0;
+  std::partial_sum(offsets, offsets + count + 1, offsets);
+  const GhostNumbers ghosts(std::exchange(mentions, {}));
+  rows.ghosts = ghosts.columns();
+  if (count + std::ssize(rows.ghosts) > 2 * most_rows_per_rank) {
+    throw InputError("a rank's rows refer to over {} columns; use more ranks", 2 * most_rows_per_rank);
+  }
+
+  rows.columns = {"columns", offsets[count], Memory::host};
+  rows.values = {"values", offsets[count], Memory::host};
+  each_row([&](int /*task*/, Count row, const std::vector<Term<Scalar>>& terms) {
+    Index* column = rows.columns.data() + offsets[row];
+    Scalar* value = rows.values.data() + offsets[row];
+    for (const Term<Scalar>& term : terms) {
+      *column++ = static_cast<Index>(is_own(term.column) ? term.column - first
+                                                         : count + ghosts.of(term.column));
+      *value++ = term.value;
+    }
+  });
+}
+
+}  // namespace
+
+template <class Scalar>
+Rows<Scalar> assemble(const Communicator& world, const Partition& partition,
+                      const RowSource<Scalar>& source) {
+  Rows<Scalar> rows{.world = world, .partition = partition, .offsets = {}, .columns = {}, .values = {}, .ghosts = {}};
+  world.fail_together([&] { fill(rows, source); });
+  return rows;
+}
+
+template Rows<double> assemble(const Communicator&, const Partition&, const RowSource<double>&);
+template Rows<Complex> assemble(const Communicator&, const Partition&, const RowSource<Complex>&);
+
+void require_room_for_system(const Communicator& world, std::string_view what, double rows,
+                             double bytes_of_entries) {
+  // Offsets, the layout and a few vectors.
+  constexpr double bytes_per_row = 120;
+  require_room(world, Memory::host, what, (bytes_of_entries + bytes_per_row * rows) / world.size(),
+               "use more nodes or a smaller system");
+  if (rows / world.size() > most_rows_per_rank) {
+    throw InputError("{} gives a rank over {} rows; use more ranks", what, most_rows_per_rank);
+  }
+}
+
+HaloPlan plan_halo(const Communicator& world, const Partition& partition,
+                   const std::vector<Count>& ghosts) {
+  std::vector<std::vector<Index>> wanted(world.size());
+  int owner = 0;
+  for (const Count ghost : ghosts) {
+    while (ghost >= partition.starts[owner + 1]) ++owner;
+    wanted[owner].push_back(static_cast<Index>(ghost - partition.starts[owner]));
+  }
+  const std::vector<std::vector<Index>> asked = world.all_to_all(wanted);
+  HaloPlan plan;
+  std::vector<Index> sent;
+  for (int other = 0; other < world.size(); ++other) {
+    if (wanted[other].empty() && asked[other].empty()) continue;
+    plan.neighbors.push_back({.rank = other,
+                              .sent = static_cast<Index>(asked[other].size()),
+                              .received = static_cast<Index>(wanted[other].size())});
+    sent.insert(sent.end(), asked[other].begin(), asked[other].end());
+  }
+  plan.sent_rows = {"sent rows", sent};
+  return plan;
+}
+
+}  // namespace strata

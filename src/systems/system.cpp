@@ -1,0 +1,63 @@
+#include "systems/system.hpp"
+
+#include "core/backend.hpp"
+#include "core/primitives.hpp"
+#include "sparse/vector_space.hpp"
+
+namespace strata {
+
+template <class Scalar>
+System<Scalar>::System(Rows<Scalar> rows)
+    : rows_(std::move(rows)),
+      pattern_{.offsets = rows_.offsets.mirror("row offsets", Memory::device),
+               .columns = rows_.columns.mirror("columns", Memory::device),
+               .halo = plan_halo(rows_.world, rows_.partition, rows_.ghosts)},
+      values_(rows_.values.mirror("values", Memory::device)),
+      halo_(rows_.world, {.neighbors = pattern_.halo.neighbors,
+                          .sent_rows = pattern_.halo.sent_rows.mirror("sent rows", Memory::device)}) {}
+
+template <class Scalar>
+Array<Scalar> System<Scalar>::filled(const std::string& label, double value) const {
+  Array<Scalar> x(label, rows_.count());
+  Scalar* const to = x.data();
+  for_each_index("fill", x.size(), KOKKOS_LAMBDA(Count i) { to[i] = scalar_of<Scalar>(value); });
+  return x;
+}
+
+template <class Scalar>
+double System<Scalar>::residual(const Array<Scalar>& b, const Array<Scalar>& x, Array<Scalar>& r) {
+  halo_.exchange(x, [] {});
+  const Count* const offsets = pattern_.offsets.data();
+  const Index* const columns = pattern_.columns.data();
+  const Scalar* const values = values_.data();
+  const Scalar* const own = x.data();
+  const Scalar* const ghosts = halo_.ghosts().data();
+  const Scalar* const wanted = b.data();
+  Scalar* const left = r.data();
+  const Index rows = rows_.count();
+  for_each_index(
+      "true residual", rows, values_.size() > 8 * least_parallel_steps, KOKKOS_LAMBDA(Count row) {
+        Count k = offsets[row];
+        const Count end = offsets[row + 1];
+        Scalar sum{};
+        prefetch<16 * sizeof(Scalar)>(values + k, 3072);
+        prefetch<16 * sizeof(Index)>(columns + k, 1536);
+        // Ghosts come only at a row's ends.
+        if (k < end && columns[k] < rows && columns[end - 1] < rows) {
+          for (; k < end; ++k) sum += values[k] * own[columns[k]];
+        }
+        for (; k < end; ++k) sum += values[k] * (columns[k] < rows ? own[columns[k]] : ghosts[columns[k] - rows]);
+        left[row] = wanted[row] - sum;
+      });
+  return norm(r);
+}
+
+template <class Scalar>
+double System<Scalar>::norm(const Array<Scalar>& x) const {
+  return norm_from_square(world(), world().sum(dot_indexed<Scalar>(x.size(), {x.data()}, {x.data()})), x);
+}
+
+template class System<double>;
+template class System<Complex>;
+
+}  // namespace strata
