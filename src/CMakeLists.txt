@@ -44,6 +44,7 @@ add_library(strata STATIC
   solvers/solve.cpp
   solvers/task.cpp
   sparse/matrix.cpp
+  sparse/row_lengths.cpp
   sparse/schedule.cpp
   sparse/smoother.cpp
   systems/entries.cpp

@@ -21,18 +21,7 @@ struct CsrRows {
         row.add(column, One::all(value));
         return One::all(value) * One::load(x + column);
       };
-      Count k = starts[first + lane];
-      const Count end = starts[first + lane + 1];
-      lanes.template look_ahead<16 * sizeof(Scalar)>(values + k);
-      lanes.template look_ahead<16 * sizeof(Index)>(columns + k);
-      // Two sums halve the chain of dependent additions.
-      One even;
-      One odd;
-      for (; k + 1 < end; k += 2) {
-        even = even + term(k);
-        odd = odd + term(k + 1);
-      }
-      return (k < end ? even + term(k) : even) + odd;
+      return sum_compressed(Lanes<1>{.hints = lanes.hints}, values, columns, starts[first + lane], starts[first + lane + 1], term);
     });
   }
 };

@@ -1,126 +1,14 @@
-// Sliced ELL. A slice of adjacent rows is padded to its longest and stored slot by slot. The entry
-// in lane l of a slot has the column base + l + offset, where the slot has the base and the entry
-// has the offset, of 8, 16 or 32 bits as its slice needs.
+// Sliced ELL. A slice of adjacent rows is padded to its longest and stored slot by slot.
 #include <bit>
-#include <cstdint>
-#include <cstring>
 
 #include "core/primitives.hpp"
-#include "sparse/row_kernels.hpp"
+#include "optimizations/formats/sell_rows.hpp"
 
 namespace strata {
 namespace {
 
-constexpr int lowest_slice = 8;
-
-struct alignas(16) Slice {
-  Index first_slot;
-  Index slots;
-  /// The first slot among the offsets of this width.
-  Index first_offset;
-  /// 0 if every offset is zero and none is stored, which only the research rules allow.
-  Index offset_bytes;
-};
-
-template <int W, class Scalar, class Offset>
-KOKKOS_FORCEINLINE_FUNCTION Pack<W, Scalar> gather_shifted(const Scalar* x, const Offset* offsets) {
-  return Pack<W, Scalar>::gather(x, [offsets](int lane) { return Count{lane} + offsets[lane]; });
-}
-
-template <int W, class Scalar, class Offset>
-STRATA_CALLED_FUNCTION Pack<W, Scalar> gather_block(const Scalar* x, const Offset* offsets) {
-  return gather_shifted<W>(x, offsets);
-}
-
-template <int W, class Offset>
-KOKKOS_FORCEINLINE_FUNCTION bool all_zero(const Offset* offsets) {
-  constexpr int per_word = 8 / sizeof(Offset);
-  std::uint64_t any = 0;
-  for (int lane = 0; lane < W; lane += per_word) {
-    std::uint64_t word = 0;
-    std::memcpy(&word, &offsets[lane], sizeof word);
-    any |= word;
-  }
-  return any == 0;
-}
-
-template <class Scalar>
-struct SellRows {
-  const Slice* slices;
-  const Index* bases;
-  const Scalar* values;
-  const std::int8_t* narrow;
-  const std::int16_t* medium;
-  const std::int32_t* wide;
-  int height_bits;
-
-  template <int W, class Also = Untransposed>
-  KOKKOS_FORCEINLINE_FUNCTION Pack<W, Scalar> product(Lanes<W> lanes, Index row, const Scalar* x,
-                                                      Also also = {}) const {
-    const Slice slice = slices[row >> height_bits];
-    if (1 << height_bits == block_rows && slice.offset_bytes <= 1) [[likely]] {
-      const Index lane = W == block_rows ? 0 : row & (block_rows - 1);
-      return sum<slots_in_flight>(lanes, slice, block_rows, lane, narrow, x, also.template rows<W>(0));
-    }
-    return any_product(*this, lanes, row, x, also);
-  }
-
-  /// For lower slices and wider offsets.
-  template <int W, class Also>
-  STRATA_CALLED_FUNCTION static Pack<W, Scalar> any_product(SellRows self, Lanes<W> lanes, Index row,
-                                                          const Scalar* x, Also also) {
-    constexpr int piece = W == 1 ? 1 : lowest_slice;
-    const Lanes<piece> few{.hints = lanes.hints};
-    const Index height = 1 << self.height_bits;
-    return Pack<W, Scalar>::template join<piece>([&](int first) {
-      const Slice slice = self.slices[(row + first) >> self.height_bits];
-      const auto with = [&](const auto* offsets) {
-        return self.sum<1>(few, slice, height, (row + first) & (height - 1), offsets, x, also.template rows<piece>(first));
-      };
-      if (slice.offset_bytes <= 1) return with(self.narrow);
-      return slice.offset_bytes == 2 ? with(self.medium) : with(self.wide);
-    });
-  }
-
-  template <int Batch, int W, class Offset, class Also>
-  KOKKOS_FORCEINLINE_FUNCTION Pack<W, Scalar> sum(Lanes<W> lanes, const Slice& slice, Index height,
-                                                  Index lane, const Offset* offsets,
-                                                  const Scalar* x, [[maybe_unused]] const Also& also) const {
-    const Scalar* const value = values + (Count{slice.first_slot} * height + lane);
-    const Index* const base = bases + slice.first_slot;
-    const auto value_in = [&](Count k) { return lanes.stream(value + k * height); };
-    const bool runs = slice.offset_bytes == 0;
-    const Offset* const offset =
-        runs ? nullptr : offsets + (Count{slice.first_offset} * height + lane);
-    if constexpr (W == 1) {
-      if (runs) {
-        return sum_row<Batch>(slice.slots, x, value_in, [&](Count k) { return base[k] + lane; });
-      }
-      return sum_row<Batch>(slice.slots, x, value_in, [&](Count k) {
-        return base[k] + lane + lanes.once(offset + k * height);
-      });
-    } else {
-      Pack<W, Scalar> total;
-      for (Count k = 0; k < slice.slots; ++k) {
-        const Count first = base[k] + lane;
-        if (!runs) lanes.template look_ahead<1, 512>(offset + k * height);
-        // Where the indices turn out to be consecutive, a plain load is several times cheaper.
-        if (runs || all_zero<W>(offset + k * height)) {
-          const auto slot = value_in(k);
-          total = total + slot * Pack<W, Scalar>::load(x + first);
-          also.add(first, slot);
-        } else {
-          const Offset* const shift = offset + k * height;
-          const auto factors = W == block_rows ? gather_block<W>(x + first, shift) : gather_shifted<W>(x + first, shift);
-          const auto slot = value_in(k);
-          total = total + slot * factors;
-          also.scatter([&](int l) { return first + l + shift[l]; }, slot);
-        }
-      }
-      return total;
-    }
-  }
-};
+using sell::SellRows;
+using sell::Slice;
 
 /// Deals a row's entries into its slice's slots, each where the base suits it best, so that a short
 /// row's gaps fall where its neighbours have entries that it lacks. Calls `put(slot, offset,
@@ -326,10 +214,11 @@ const Formats::Entry entry({
 });
 
 std::optional<std::string> offer(const RowShape& shape) {
-  // Sorting breaks up runs of columns, so it must save more than a little.
-  if (shape.padding < 1.15 * shape.sorted_padding && shape.padding < 1.5) return "";
-  if (shape.sorted_padding < 1.5) return fmt::format("window={}", RowShape::window);
-  return std::nullopt;
+  constexpr double most_padding = 1.3;
+  constexpr Count repays_sorting = 8000;
+  if (shape.diagonal_padding < 1.6 && shape.padding < most_padding) return "";
+  if (shape.sorted_padding > most_padding || shape.entries < repays_sorting) return std::nullopt;
+  return shape.padding < 1.03 * shape.sorted_padding ? "" : fmt::format("window={}", RowShape::window);
 }
 
 // Without the parameter bits, the narrowest offsets have none.

@@ -11,7 +11,7 @@ class Cg final : public Method<Scalar> {
   Cg(Task<Scalar>& task, const Parameters& /*parameters*/)
       : task_(&task),
         a_(task.template precondition<Scalar>(task.system())),
-        cg_(*a_.matrix, task.techniques(task.system())),
+        cg_(*a_.matrix, Techniques::allowed_by(Rules::standard)),
         d_("correction", a_.matrix->space().layout().rows) {}
 
   std::optional<Status> improve(const Pass<Scalar>& pass) override {

@@ -18,7 +18,7 @@
 #ifdef KOKKOS_ENABLE_CUDA
 #define STRATA_CALLED_FUNCTION KOKKOS_FORCEINLINE_FUNCTION
 #else
-#define STRATA_CALLED_FUNCTION [[gnu::noinline]]
+#define STRATA_CALLED_FUNCTION [[gnu::noinline, gnu::flatten]]
 #endif
 
 namespace strata {
@@ -97,6 +97,16 @@ KOKKOS_FORCEINLINE_FUNCTION T load_once(const T* address) {
 #endif
 }
 
+/// Hides where an address came from. A CPU's compiler would otherwise redo that sum, in a
+/// register of its own, for every use.
+template <class T>
+KOKKOS_FORCEINLINE_FUNCTION T* opaque(T* address) {
+#ifndef KOKKOS_ENABLE_CUDA
+  asm volatile("" : "+r"(address));
+#endif
+  return address;
+}
+
 /// Whether prefetching past the outer caches is known to pay. SSE4a marks AMD's processors.
 #ifdef __SSE4A__
 inline constexpr bool streams_bypass_cache = true;
@@ -111,10 +121,11 @@ KOKKOS_FORCEINLINE_FUNCTION void prefetch([[maybe_unused]] const void* address,
 #ifndef KOKKOS_ENABLE_CUDA
   constexpr int cache_line = 64;
   constexpr int locality = Bypass ? 0 : 3;
+  // Bypassing loops have registers to spare, and run faster without the extra move.
+  const auto first = reinterpret_cast<std::uintptr_t>(Bypass ? address : opaque(address)) + distance;
   for (int line = 0; line < Bytes; line += cache_line) {
-    const std::uintptr_t target = reinterpret_cast<std::uintptr_t>(address) + distance + line;
     // NOLINTNEXTLINE(performance-no-int-to-ptr): pointer arithmetic may not leave an array
-    __builtin_prefetch(reinterpret_cast<const void*>(target), 0, locality);
+    __builtin_prefetch(reinterpret_cast<const void*>(first + line), 0, locality);
   }
 #endif
 }

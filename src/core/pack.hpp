@@ -43,7 +43,9 @@ class Pack {
       each_part([&](int p) { pack.parts_[p] = component(value, p); });
       return pack;
     } else {
-      return gather(&value, [](int /*lane*/) { return 0; });
+      Pack pack;
+      each_part([&](int p) { pack.parts_[p] = gather_part(&value, [](int /*lane*/) { return 0; }, 0, PartLanes()); });
+      return pack;
     }
   }
 
@@ -54,8 +56,8 @@ class Pack {
       return load(x + column_of(0));
     } else {
       Pack pack;
-      each_part(
-          [&](int p) { pack.parts_[p] = gather_part(x, column_of, p * part_width, PartLanes()); });
+      // A fresh x for each part keeps their indices from all being live at once.
+      each_part([&](int p) { pack.parts_[p] = gather_part(opaque(x), column_of, p * part_width, PartLanes()); });
       return pack;
     }
   }
@@ -177,7 +179,7 @@ class Pack {
       Part a, Part b, std::integer_sequence<int, L...> /*lanes*/) {
     const Part sign{(L % 2 == 0 ? Real{-1} : Real{1})...};
     return Part{a[L - L % 2]...} * b +
-           sign * Part{a[L - L % 2 + 1]...} * Part{b[L + 1 - 2 * (L % 2)]...};
+           Part{a[L - L % 2 + 1]...} * (sign * Part{b[L + 1 - 2 * (L % 2)]...});
   }
 
   Kokkos::Array<Part, part_count> parts_{};
@@ -188,6 +190,8 @@ template <int Width>
 struct Lanes {
   /// Off, the hardware alone decides what to fetch and what to keep.
   bool hints = true;
+  /// Whether streams are too long to be in cache when they are next read.
+  bool bypass = true;
   /// -1 where rows are taken one by one in descending order.
   int direction = 1;
 
@@ -199,7 +203,7 @@ struct Lanes {
       const Scalar value = once(from);
       return Pack<1, Scalar>::load(&value);
     } else {
-      look_ahead<Width * sizeof(Scalar)>(from);
+      look_ahead<Width * sizeof(Scalar), (sizeof(Scalar) > 8 ? 6144 : 3072)>(from);
       return Pack<Width, Scalar>::load(from);
     }
   }
@@ -209,12 +213,21 @@ struct Lanes {
     return hints ? load_once(address) : *address;
   }
 
+  /// Returns `loop(lanes)`, compiled apart for a long stream, so that it need not test the hints.
+  template <class Loop>
+  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION auto unswitched(const Loop& loop) const {
+    return hints && bypass ? loop(Lanes{}) : loop(Lanes{.hints = hints, .bypass = false});
+  }
+
   /// Asks for `Bytes` of a stream, `Ahead` bytes early. A core that relies on its hardware
   /// prefetcher alone keeps too few cache lines in flight.
   template <int Bytes, int Ahead = 3072>
   KOKKOS_FORCEINLINE_FUNCTION void look_ahead(const void* address) const {
-    if (hints) {
-      prefetch<Bytes, streams_bypass_cache && (Width > 1)>(address, Count{Ahead} * direction);
+    if (!hints) return;
+    if (streams_bypass_cache && Width > 1 && bypass) {
+      prefetch<Bytes, true>(address, Ahead);
+    } else {
+      prefetch<Bytes>(address, Count{Ahead} * direction);
     }
   }
 };

@@ -85,13 +85,13 @@ const Choice<FormatModule>& Task<Scalar>::format() {
     // One format for all ranks, which must take the same steps.
     RowShape shape = shape_of(system_->pattern());
     const auto entries = static_cast<double>(shape.entries);
-    std::array sums{entries, static_cast<double>(shape.rows), entries * shape.padding, entries * shape.sorted_padding};
+    std::array sums{entries, static_cast<double>(shape.rows), entries * shape.padding, entries * shape.sorted_padding, entries * shape.diagonal_padding};
     world().sum_each(sums);
     const double all = std::max(sums[0], 1.0);
     shape = {.entries = static_cast<Count>(sums[0]) / world().size(),
              .rows = static_cast<Index>(sums[1] / world().size()),
              .padding = sums[2] / all,
-             .sorted_padding = sums[3] / all};
+             .sorted_padding = sums[3] / all, .diagonal_padding = sums[4] / all};
     options_.format = Formats::choose("");
     for (const Choice<FormatModule>& candidate : Formats::allowed_by(Rules::research)) {
       const auto parameters = candidate->offer != nullptr ? candidate->offer(shape) : std::nullopt;
@@ -102,15 +102,6 @@ const Choice<FormatModule>& Task<Scalar>::format() {
   }
   report_.format = options_.format->text();
   return *options_.format;
-}
-
-template <class Scalar>
-Techniques Task<Scalar>::techniques(const System<Scalar>& system) const {
-  // A smaller matrix is still in cache for the next product.
-  constexpr Count streamed_bytes = 16'000'000;
-  Techniques chosen = Techniques::allowed_by(Rules::standard);
-  chosen.selective_caching = system.values().bytes() > streamed_bytes;
-  return chosen;
 }
 
 template <class Scalar>
@@ -136,7 +127,7 @@ std::shared_ptr<Matrix<Inner>> Task<Scalar>::pack(const System<Scalar>& system, 
     matrix = std::make_shared<Matrix<Inner>>(
         world(), layout ? layout : lay_out(system.pattern(), chosen),
         Graph{.matrix = system.pattern(), .coarse_rows = coarse_rows, .grid = {}}, system.values(),
-        chosen, techniques(system));
+        chosen, Techniques::allowed_by(Rules::standard));
   });
   return matrix;
 }

@@ -130,8 +130,6 @@ class Task {
                                       const Array<Index>& coarse_rows = {});
   /// The chosen ordering's layout, for a matrix that will be swept.
   std::shared_ptr<const Layout> sweep_layout(const System<Scalar>& system, const Array<Index>& coarse_rows = {});
-  /// For a matrix of this system's size.
-  [[nodiscard]] Techniques techniques(const System<Scalar>& system) const;
 
  private:
   const Choice<FormatModule>& format();

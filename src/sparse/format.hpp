@@ -4,6 +4,7 @@
 #include <variant>
 
 #include "core/registry.hpp"
+#include "sparse/row_lengths.hpp"
 #include "sparse/split.hpp"
 
 namespace strata {
@@ -48,6 +49,8 @@ struct Product {
   Finish<Scalar> finish{};
   const Index* deferred = nullptr;
   bool ghosts = false;
+  /// How far beyond its row a product first meets x, if that is worth prefetching.
+  Index lead = 0;
   bool operator==(const Product&) const = default;
 };
 
@@ -62,6 +65,8 @@ struct PairProduct {
   double* block_sums = nullptr;
   Index blocks = 0;
   bool ghosts = false;
+  /// How far beyond its row a product first meets x, if that is worth prefetching.
+  Index lead = 0;
   bool operator==(const PairProduct&) const = default;
 };
 
@@ -138,6 +143,9 @@ using Any = std::conditional_t<
     std::conditional_t<is_single<Scalar>, CommonAnd<Scalar>, CommonAnd<Scalar, PairProduct<Scalar>>>>;
 
 }  // namespace kernel
+
+/// Values of this size for each thread are likely to stay in cache.
+inline constexpr Count cached_bytes = 12'000'000;
 
 /// The parts of a matrix in some format. row_kernels.hpp derives this from a format's row product.
 template <class Scalar>

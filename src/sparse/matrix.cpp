@@ -58,6 +58,7 @@ Matrix<Scalar>::Matrix(const Communicator& communicator, std::shared_ptr<const L
     boundary_blocks_ = flagged_blocks(layout, boundary_flags_);
   }
   if (!layout.swept) {
+ if (techniques.selective_caching && values.bytes() > cached_bytes) lead_ = reach;
     space_.invert(diagonal_, diagonal_);
     inverse_diagonal_ = std::exchange(diagonal_, {});
     if (parts_->scatters()) scattering_ = plan_scatter(layout, reach);
@@ -81,7 +82,7 @@ void Matrix<Scalar>::product(const Schedule& rows, const Values* b, const Values
                                               .x = x.data(),
                                               .y = y.data(),
                                               .finish = finish,
-                                              .deferred = deferred});
+                                              .deferred = deferred, .lead = lead_});
   });
   add_ghost_product(y, b != nullptr ? -1 : 1);
 
@@ -129,7 +130,7 @@ LocalSum Matrix<Scalar>::multiply_pair(const Values& x, Values& y, const Values&
                                    .u = u.data(),
                                    .v = v.data(),
                                    .block_sums = space_.block_sums(),
-                                   .blocks = space_.layout().blocks()};
+                                   .blocks = space_.layout().blocks(), .lead = lead_};
   halo_.exchange(x, [&] { parts_->run(scattering_, pair); });
   LocalSum sum = space_.sum_of_blocks(true);
   counted_bytes() += bytes_of({Part::lower, Part::ghost});

@@ -108,6 +108,8 @@ class Matrix {
   };
   std::vector<RecordedSweep> sweeps_;
   bool record_sweeps_;
+  /// As in the kernels.
+  Index lead_ = 0;
 
   Array<Index> boundary_;
   Index boundary_count_ = 0;

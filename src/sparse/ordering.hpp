@@ -38,23 +38,6 @@ struct Ordering {
 /// group.
 Ordering order_by_group(const Array<Index>& group_of_row, Index groups);
 
-/// Within each run of `window` rows of an independent group, puts the longest first. A sweep's
-/// result stays the same.
-void sort_by_length(Ordering& ordering, const Pattern& matrix, Index window);
-
-/// How uneven a matrix's rows are.
-struct RowShape {
-  static constexpr Index window = 1024;
-  Count entries = 0;
-  Index rows = 0;
-  /// Slots for each entry, if blocks of rows are padded to their longest: as they come, and sorted by
-  /// length within that window.
-  double padding = 1;
-  double sorted_padding = 1;
-};
-
-RowShape shape_of(const Pattern& matrix);
-
 struct OrderingModule {
   static constexpr std::string_view kind = "ordering";
   ModuleInfo info;

@@ -52,7 +52,8 @@ class PartReader {
  own_columns_(matrix.layout->rows),
         column_count_(part == Part::ghost ? matrix.source->halo.ghosts() : own_columns_),
         part_(part),
- swept_(matrix.layout->swept) {}
+ swept_(matrix.layout->swept),
+ in_place_(matrix.in_place && part == Part::lower) {}
 
   // These four are for host code.
 
@@ -80,10 +81,15 @@ class PartReader {
     Index left = length(row);
     if (left == 0) return;
     const Index source = original_[part_ == Part::ghost ? boundary_[row] : row];
+    const Count first = offsets_[source];
+    if (in_place_ && offsets_[source + 1] - first == left) {
+      for (Count entry = first; entry < first + left; ++entry) visit(columns_[entry], converted<Scalar>(values_[entry]));
+      return;
+    }
     if constexpr (!on_gpu) prefetch_later_row(row);
     const KeyFilter filter(part_, swept_ ? row : own_columns_, own_columns_);
     const Index first_column = part_ == Part::ghost ? own_columns_ : 0;
-    for (Count entry = offsets_[source]; left > 0; ++entry) {
+    for (Count entry = first; left > 0; ++entry) {
       const std::uint32_t key = keys_[columns_[entry]];
       if (!filter.passes(key)) continue;
       visit(static_cast<Index>(key / 2) - first_column, converted<Scalar>(values_[entry]));
@@ -115,6 +121,7 @@ class PartReader {
   Index column_count_;
   Part part_;
   bool swept_;
+  bool in_place_;
 };
 
 }  // namespace strata

@@ -39,6 +39,12 @@ struct Parts {
   }
 };
 
+/// For a vector that a CPU will reach `lead` rows from here.
+template <int W, class Scalar>
+KOKKOS_FORCEINLINE_FUNCTION void ask_early(const Scalar* here, Index lead) {
+  prefetch<W * sizeof(Scalar)>(here, lead * Count{sizeof(Scalar)} + 2048);
+}
+
 // Each body starts with its vector loads, so that a GPU waits for them and the matrix together.
 
 template <class Scalar, class Rows, int W>
@@ -46,6 +52,10 @@ KOKKOS_FORCEINLINE_FUNCTION void apply(const Product<Scalar>& k, const Parts<Row
                                        Index i) {
   using Values = Pack<W, Scalar>;
   const Values own = a.split ? w.stream(k.diagonal + i) * Values::load(k.x + i) : Values();
+  if (k.lead > 0) {
+    ask_early<W>(k.x + i, k.lead);
+    ask_early<W>(k.y + i, 0);
+  }
   Values t = a.product(w, i, k.x) + own;
   if (k.b != nullptr) t = w.stream(k.b + i) - t;
   if (k.deferred == nullptr || k.deferred[i / block_rows] == 0) t = finished(k.finish, w, i, t);
@@ -55,6 +65,13 @@ KOKKOS_FORCEINLINE_FUNCTION void apply(const Product<Scalar>& k, const Parts<Row
 template <class Scalar, class Rows, int W>
 KOKKOS_FORCEINLINE_FUNCTION void apply(const PairProduct<Scalar>& k, const Parts<Rows>& a,
                                        Lanes<W> w, Index i) {
+  if (k.lead > 0) {
+    ask_early<W>(k.x + i, k.lead);
+    ask_early<W>(k.v + i, k.lead);
+    ask_early<W>(k.y + i, 0);
+  }
+  // x and v leave too little of the first cache for a stream that bypasses the others.
+  w.bypass = false;
   const Pack<W, Scalar> y = a.lower.product(w, i, k.x, Transposed<Scalar>{.u = k.u + i, .v = k.v});
   y.store(k.y + i);
   store_products(k.block_sums, k.blocks, i, w.stream(k.u + i) * y);
@@ -124,6 +141,7 @@ struct Bound {
   Arguments arguments;
   Parts<Rows> parts;
   bool hints;
+  bool bypass;
 
   template <int W>
   KOKKOS_FORCEINLINE_FUNCTION void operator()(Lanes<W> lanes, Index i) const {
@@ -132,7 +150,7 @@ struct Bound {
       kernel::apply(arguments, parts, Lanes<W>{.hints = true}, i);
     } else {
       kernel::apply(arguments, parts,
-                    Lanes<W>{.hints = !on_gpu && hints, .direction = lanes.direction}, i);
+                    Lanes<W>{.hints = !on_gpu && hints, .bypass = bypass, .direction = lanes.direction}, i);
     }
   }
 };
@@ -148,7 +166,7 @@ class Packed final : public PackedParts<Scalar> {
   };
 
  public:
-  explicit Packed(const Packing<Scalar>& packing) : hints_(packing.hints) {
+  explicit Packed(const Packing<Scalar>& packing) : hints_(packing.hints), bypass_(packing.values.bytes() > cached_bytes * device::task_count()) {
     for (const Part part : {Part::lower, Part::upper, Part::corrected, Part::ghost}) {
       if (!packing.matrix.has(part)) continue;
       parts_.at(static_cast<std::size_t>(part)) = std::make_unique<Format>(
@@ -185,7 +203,7 @@ class Packed final : public PackedParts<Scalar> {
     bool ghosts = false;  // NOLINT(misc-const-correctness): for some kernels it is not
     if constexpr (requires { arguments.ghosts; }) ghosts = arguments.ghosts;
     const kernel::Bound<Arguments, Rows> bound{
-        .arguments = arguments, .parts = handles(ghosts), .hints = hints_};
+        .arguments = arguments, .parts = handles(ghosts), .hints = hints_, .bypass = bypass_};
     if constexpr (requires { arguments.inverse_diagonal; }) {
       sweep(Arguments::label, schedule, bound);
     } else if constexpr (can_scatter || !std::is_same_v<Arguments, kernel::PairProduct<Scalar>>) {
@@ -195,6 +213,7 @@ class Packed final : public PackedParts<Scalar> {
 
   std::array<std::unique_ptr<Format>, part_count> parts_;
   bool hints_;
+  bool bypass_;
 };
 
 /// What a FormatModule registers for the class template `Format<Scalar>`.

@@ -46,4 +46,31 @@ KOKKOS_FORCEINLINE_FUNCTION Pack<1, Scalar> sum_row(Index slots, const Scalar* x
   return total;
 }
 
+/// The sum of `term(k)` over a row of compressed `values` and `columns`.
+template <class Scalar, class Term>
+KOKKOS_FORCEINLINE_FUNCTION Pack<1, Scalar> sum_compressed(Lanes<1> lanes, const Scalar* values, const Index* columns,
+                                                           Count k, Count end, const Term& term) {
+  constexpr int ahead = 256;
+  // Two sums halve the chain of dependent additions.
+  Pack<1, Scalar> even;
+  Pack<1, Scalar> odd;
+  const auto look_ahead = [&] {
+    lanes.look_ahead<1, ahead * sizeof(Scalar)>(values + k);
+    lanes.look_ahead<1, ahead * sizeof(Index)>(columns + k);
+  };
+  for (; k + 4 <= end; k += 4) {
+    look_ahead();
+    even = even + term(k);
+    odd = odd + term(k + 1);
+    even = even + term(k + 2);
+    odd = odd + term(k + 3);
+  }
+  if (k + 2 <= end) {
+    even = even + term(k);
+    odd = odd + term(k + 1);
+    k += 2;
+  }
+  return (k < end ? even + term(k) : even) + odd;
+}
+
 }  // namespace strata

@@ -195,6 +195,7 @@ void survey_for_products(SplitMatrix& result) {
         if (row != no_row) shift = Kokkos::max(shift, Kokkos::abs(static_cast<Index>(position) - row));
       },
       Kokkos::Max<Index>(furthest), Kokkos::Max<Index>(moved));
+  result.in_place = moved <= 0;
   result.reach = static_cast<Index>(std::clamp<Count>(furthest + Count{2} * moved, 0, layout.rows));
 }
 

@@ -39,6 +39,8 @@ struct SplitMatrix {
   /// The largest distance of an own column from the diagonal: in the original order if the layout
   /// is swept, and otherwise in positions.
   Index reach = 0;
+  /// Whether it is not split, and every row is at its own position.
+  bool in_place = false;
 
   [[nodiscard]] bool has(Part part) const {
     return part == Part::ghost ? boundary_count > 0 : layout->swept || part == Part::lower;

@@ -1,7 +1,8 @@
 #include "systems/system.hpp"
 
-#include "core/backend.hpp"
+
 #include "core/primitives.hpp"
+#include "sparse/row_sum.hpp"
 #include "sparse/vector_space.hpp"
 
 namespace strata {
@@ -37,17 +38,18 @@ double System<Scalar>::residual(const Array<Scalar>& b, const Array<Scalar>& x, 
   const Index rows = rows_.count();
   for_each_index(
       "true residual", rows, values_.size() > 8 * least_parallel_steps, KOKKOS_LAMBDA(Count row) {
-        Count k = offsets[row];
+        using One = Pack<1, Scalar>;
+        const Count first = offsets[row];
         const Count end = offsets[row + 1];
-        Scalar sum{};
-        prefetch<16 * sizeof(Scalar)>(values + k, 3072);
-        prefetch<16 * sizeof(Index)>(columns + k, 1536);
+        const auto sum = [&](const auto& entry_of) {
+          return sum_compressed({}, values, columns, first, end,
+                                [&](Count k) { return One::load(values + k) * One::load(entry_of(columns[k])); });
+        };
         // Ghosts come only at a row's ends.
-        if (k < end && columns[k] < rows && columns[end - 1] < rows) {
-          for (; k < end; ++k) sum += values[k] * own[columns[k]];
-        }
-        for (; k < end; ++k) sum += values[k] * (columns[k] < rows ? own[columns[k]] : ghosts[columns[k] - rows]);
-        left[row] = wanted[row] - sum;
+        const One product = first == end || (columns[first] < rows && columns[end - 1] < rows)
+                ? sum([&](Index column) { return own + column; })
+                : sum([&](Index column) { return column < rows ? own + column : ghosts + (column - rows); });
+        (One::load(wanted + row) - product).store(left + row);
       });
   return norm(r);
 }
