@@ -217,7 +217,8 @@ std::optional<std::string> offer(const RowShape& shape) {
   constexpr double most_padding = 1.3;
   constexpr Count repays_sorting = 8000;
   if (shape.diagonal_padding < 1.6 && shape.padding < most_padding) return "";
-  if (shape.sorted_padding > most_padding || shape.entries < repays_sorting) return std::nullopt;
+  // Scattered updates are faster row by row.
+  if (shape.paired || shape.sorted_padding > most_padding || shape.entries < repays_sorting) return std::nullopt;
   return shape.padding < 1.03 * shape.sorted_padding ? "" : fmt::format("window={}", RowShape::window);
 }
 

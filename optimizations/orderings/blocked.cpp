@@ -43,7 +43,7 @@ Tiles tile_box(const Triple& sides, const Parameters& parameters) {
 Tiles tile_graph(const Pattern& matrix, const Parameters& parameters) {
   const Index rows = parameters.whole("rows").value_or(1);
   return {.of_row = over_grid({matrix.rows(), 1, 1}, TileOfRow{rows}),
-          .color = color_greedily(Neighbors(matrix, rows))};
+          .color = color_greedily(neighbors_of(matrix, rows))};
 }
 
 Ordering blocked(const Graph& graph, const Parameters& parameters) {

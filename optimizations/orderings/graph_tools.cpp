@@ -32,27 +32,18 @@ std::vector<Index> turn_of_color(Index colors, const std::string& order) {
 
 }  // namespace
 
-Neighbors::Neighbors(const Pattern& matrix, Index rows_per_vertex)
-    : starts_(divide_up<Count>(matrix.rows(), rows_per_vertex) + 2) {
-  const std::vector<Count> offsets = matrix.offsets.to_host();
-  const std::vector<Index> columns = matrix.columns.to_host();
-  const auto each_edge = [&](const auto& visit) {
-    for (Index row = 0; row < matrix.rows(); ++row) {
-      for (Count entry = offsets[row]; entry < offsets[row + 1]; ++entry) {
-        const Index i = row / rows_per_vertex;
-        const Index j = columns[entry] / rows_per_vertex;
-        if (i == j || columns[entry] >= matrix.rows()) continue;
-        visit(i, j);
-        visit(j, i);
+Neighbors neighbors_of(const Pattern& matrix, Index rows_per_vertex) {
+  const Array<Count> offsets = matrix.offsets.mirror("offsets", Memory::host);
+  const Array<Index> columns = matrix.columns.mirror("columns", Memory::host);
+  const Index rows = matrix.rows();
+  return {static_cast<Index>(divide_up<Count>(rows, rows_per_vertex)), [&](const auto& visit) {
+    for (Index row = 0; row < rows; ++row) {
+      for (Count entry = offsets.data()[row]; entry < offsets.data()[row + 1]; ++entry) {
+        const Index column = columns.data()[entry];
+        if (column < rows) visit(row / rows_per_vertex, column / rows_per_vertex);
       }
     }
-  };
-  // Counted two places on and filled one place on, the starts end up in their own places.
-  each_edge([&](Index from, Index /*to*/) { ++starts_[from + 2]; });
-  std::partial_sum(starts_.begin(), starts_.end(), starts_.begin());
-  others_.resize(starts_.back());
-  each_edge([&](Index from, Index to) { others_[starts_[from + 1]++] = to; });
-  starts_.pop_back();
+  }};
 }
 
 std::vector<Index> color_greedily(const Neighbors& neighbors, const std::vector<Index>& first) {
@@ -82,7 +73,7 @@ Turns color_rows(const Graph& graph, const Parameters& parameters) {
   };
   if (graph.grid) return in_turns(over_grid(*graph.grid, Parity()), Parity::colors);
   const std::vector<Index> color =
-      color_greedily(Neighbors(graph.matrix), graph.coarse_rows.to_host());
+      color_greedily(neighbors_of(graph.matrix), graph.coarse_rows.to_host());
   return in_turns({"colour of row", color}, count_of_groups(color));
 }
 

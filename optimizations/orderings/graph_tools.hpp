@@ -6,26 +6,13 @@
 #include <vector>
 
 #include "core/backend.hpp"
+#include "sparse/neighbors.hpp"
 #include "sparse/ordering.hpp"
 
 namespace strata {
 
-/// The undirected graph of a rank's own rows, on the host. A vertex is `rows_per_vertex`
-/// consecutive rows.
-class Neighbors {
- public:
-  explicit Neighbors(const Pattern& matrix, Index rows_per_vertex = 1);
-
-  [[nodiscard]] Index vertices() const { return static_cast<Index>(starts_.size() - 1); }
-  /// May name a neighbour more than once.
-  [[nodiscard]] std::span<const Index> of(Index vertex) const {
-    return {others_.begin() + starts_[vertex], others_.begin() + starts_[vertex + 1]};
-  }
-
- private:
-  std::vector<Count> starts_;
-  std::vector<Index> others_;
-};
+/// The graph of a rank's own rows. A vertex is `rows_per_vertex` consecutive rows.
+Neighbors neighbors_of(const Pattern& matrix, Index rows_per_vertex = 1);
 
 /// Gives each vertex the lowest colour that no neighbour has, beginning with `first`.
 std::vector<Index> color_greedily(const Neighbors& neighbors, const std::vector<Index>& first = {});

@@ -16,7 +16,7 @@ Ordering hyperplane(const Graph& graph, const Parameters& /*parameters*/) {
     const auto [nx, ny, nz] = *graph.grid;
     return order_by_group(over_grid(*graph.grid, Plane()), Plane()(nx - 1, ny - 1, nz - 1) + 1);
   }
-  const Neighbors neighbors(graph.matrix);
+  const Neighbors neighbors = neighbors_of(graph.matrix);
   std::vector<Index> level(neighbors.vertices());
   for (Index row = 0; row < neighbors.vertices(); ++row) {
     for (const Index other : neighbors.of(row)) {

@@ -150,19 +150,15 @@ class Bicg final : public Method<Scalar> {
  public:
   Bicg(Task<Scalar>& task, const Parameters& parameters)
       : task_(&task),
-        a_(task.template precondition<Scalar>(task.system())),
+        symmetric_(is_symmetric(task.system().rows(), false)),
+ a_(packed(task, !symmetric_ && parameters.text("adjoint") == "auto")),
         space_(&a_.matrix->space()),
         fused_(parameters.text("fused") == "yes"),
         separate_(a_.is_general() || (a_.inverse && !fused_)),
-        symmetric_(is_symmetric(task.system().rows(), false)),
         shadowed_(!symmetric_),
         accounts_(is_complex<Scalar>, task.system().rows().partition.rows(),
                   task.world().total(task.system().values().size())),
         d_("correction", space_->layout().rows) {
-    if (!task.preconditioner().transposable) {
-      throw InputError("bicg needs the preconditioner's transpose, which {} lacks; use gmres",
-                       task.preconditioner().info.name);
-    }
     if (symmetric_) return;
     paired_ = parameters.text("adjoint") == "auto" && !task.world().any(!a_.matrix->multiplies_pairs());
     if (paired_) return;
@@ -213,6 +209,15 @@ class Bicg final : public Method<Scalar> {
   }
 
  private:
+  static Preconditioned<Scalar> packed(Task<Scalar>& task, bool for_pairs) {
+    if (!task.preconditioner().transposable) {
+      throw InputError("bicg needs the preconditioner's transpose, which {} lacks; use gmres",
+                       task.preconditioner().info.name);
+    }
+    if (for_pairs) task.expect_pairs();
+    return task.template precondition<Scalar>(task.system());
+  }
+
   [[nodiscard]] int sides() const { return shadowed_ ? 2 : 1; }
   [[nodiscard]] const Side<Scalar>& other() const { return shadowed_ ? shadow_ : own_; }
   [[nodiscard]] Preconditioned<Scalar>& shadow_operator() { return transpose_.matrix ? transpose_ : a_; }
@@ -291,6 +296,7 @@ class Bicg final : public Method<Scalar> {
   }
 
   Task<Scalar>* task_;
+  bool symmetric_;
   Preconditioned<Scalar> a_;
   /// Empty if A is symmetric, or both products come from one pass.
   Preconditioned<Scalar> transpose_;
@@ -298,7 +304,7 @@ class Bicg final : public Method<Scalar> {
   bool fused_;
   /// Whether the preconditioner has a pass of its own.
   bool separate_;
-  bool symmetric_;
+  
   bool shadowed_;
   bool paired_ = false;
   int restarts_ = 0;

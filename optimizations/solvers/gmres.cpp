@@ -211,9 +211,9 @@ class Gmres final : public Method<Scalar> {
 
   void describe(SolveReport& report) const override {
     const Count second = second_passes_ + (single_ ? single_->second_passes() : double_->second_passes());
-    report.figures = {{"restart", static_cast<double>(steps_)},
-                      {"cycles", static_cast<double>(cycles_)},
-                      {"reorthogonalizations", static_cast<double>(second)}};
+    report.figures.insert(report.figures.end(), {{"restart", static_cast<double>(steps_)},
+ {"cycles", static_cast<double>(cycles_)},
+ {"reorthogonalizations", static_cast<double>(second)}});
   }
 
  private:

@@ -3,6 +3,9 @@
 
 #include <Kokkos_Core.hpp>
 #include <cstdint>
+#if defined(__SSE2__) && !defined(KOKKOS_ENABLE_CUDA)
+#include <xmmintrin.h>
+#endif
 
 #include "core/scalar.hpp"
 
@@ -11,6 +14,7 @@
 #define STRATA_KEEP_LOOP _Pragma("unroll 1")
 #else
 #define STRATA_KEEP_LOOP
+
 #endif
 
 /// On a CPU this function stays a call: a rare path then does not crowd the registers of the common
@@ -129,6 +133,24 @@ KOKKOS_FORCEINLINE_FUNCTION void prefetch([[maybe_unused]] const void* address,
   }
 #endif
 }
+
+/// While it lives, this thread takes denormal numbers for zero. Some CPUs need a hundred cycles for each.
+#if defined(__SSE2__) && !defined(KOKKOS_ENABLE_CUDA)
+class FlushDenormals {
+ public:
+  FlushDenormals() { _mm_setcsr(before_ | flush_results | flush_operands); }
+  ~FlushDenormals() { _mm_setcsr(before_); }
+  FlushDenormals(const FlushDenormals&) = delete;
+  FlushDenormals& operator=(const FlushDenormals&) = delete;
+
+ private:
+  static constexpr unsigned flush_results = 0x8000;
+  static constexpr unsigned flush_operands = 0x0040;
+  unsigned before_ = _mm_getcsr();
+};
+#else
+struct FlushDenormals {};
+#endif
 
 /// Keeps a GPU's compiler from moving earlier loads behind later ones that must wait for an index.
 KOKKOS_FORCEINLINE_FUNCTION void keep_load_order() {

@@ -59,7 +59,10 @@ Session::Session(int threads, int gpu) {
 
 Session::~Session() { Kokkos::finalize(); }
 
-void fence() { Execution().fence("strata::fence"); }
+// A CPU's kernels have ended when their launch returns, and a fence there costs locks.
+void fence() {
+  if constexpr (on_gpu) Execution().fence("strata::fence");
+}
 
 int task_count() { return on_gpu ? 1 : Execution().concurrency(); }
 

@@ -14,9 +14,9 @@ template <int Width, class Scalar = double>
 class Pack {
   using Real = RealOf<Scalar>;
   static constexpr int components = components_of<Scalar>;
-  /// A single row's components are plain numbers; more rows fill SIMD registers.
-  static constexpr int part_width =
-      Width == 1 ? 1 : std::min<int>(Width * components, simd_bytes / sizeof(Real));
+  /// A GPU's components and a single row's are plain numbers; more rows fill a CPU's SIMD registers.
+  static constexpr bool plain = on_gpu || Width == 1;
+  static constexpr int part_width = plain ? 1 : std::min<int>(Width * components, simd_bytes / sizeof(Real));
   using Part = Simd<Real, part_width>::Type;
   static constexpr int part_count = Width * components / part_width;
   static constexpr Count rows_per_part = part_width / components;
@@ -26,27 +26,38 @@ class Pack {
   Pack() = default;
 
   KOKKOS_FORCEINLINE_FUNCTION static Pack load(const Scalar* from) {
+    Pack pack;
     if constexpr (Width == 1) {
-      return all(*from);
+      pack = all(*from);
+    } else if constexpr (plain) {
+      each_part([&](int p) { pack.parts_[p] = component(from[p / components], p % components); });
     } else {
-      Pack pack;
-      each_part(
-          [&](int p) { std::memcpy(&pack.parts_[p], from + p * rows_per_part, sizeof(Part)); });
-      return pack;
+      each_part([&](int p) { std::memcpy(&pack.parts_[p], from + p * rows_per_part, sizeof(Part)); });
     }
+    return pack;
   }
 
   /// The same value in every lane.
   KOKKOS_FORCEINLINE_FUNCTION static Pack all(const Scalar value) {
-    if constexpr (Width == 1) {
-      Pack pack;
-      each_part([&](int p) { pack.parts_[p] = component(value, p); });
-      return pack;
-    } else {
-      Pack pack;
-      each_part([&](int p) { pack.parts_[p] = gather_part(&value, [](int /*lane*/) { return 0; }, 0, PartLanes()); });
-      return pack;
-    }
+    Pack pack;
+    each_part([&](int p) {
+      if constexpr (plain) {
+        pack.parts_[p] = component(value, p % components);
+      } else {
+        pack.parts_[p] = gather_part(&value, [](int /*lane*/) { return 0; }, 0, PartLanes());
+      }
+    });
+    return pack;
+  }
+
+  /// The value in one lane, and zeros in the others.
+  KOKKOS_FORCEINLINE_FUNCTION static Pack one_at(int lane, const Scalar value) {
+    Pack pack = all(value);
+    each_part([&](int p) {
+      const Part rows = lane_numbers(p, PartLanes());
+      pack.parts_[p] = rows == static_cast<Real>(lane) ? pack.parts_[p] : Part{};
+    });
+    return pack;
   }
 
   /// Lane l holds `x[column_of(l)]`.
@@ -75,12 +86,10 @@ class Pack {
   }
 
   KOKKOS_FORCEINLINE_FUNCTION void store(Scalar* to) const {
-    if constexpr (Width > 1) {
-      each_part([&](int p) { std::memcpy(to + p * rows_per_part, &parts_[p], sizeof(Part)); });
-    } else if constexpr (components == 1) {
-      *to = parts_[0];
+    if constexpr (plain) {
+      for (int lane = 0; lane < Width; ++lane) to[lane] = at(lane);
     } else {
-      *to = {parts_[0], parts_[1]};
+      each_part([&](int p) { std::memcpy(to + p * rows_per_part, &parts_[p], sizeof(Part)); });
     }
   }
 
@@ -95,7 +104,7 @@ class Pack {
   /// Over the lanes.
   [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION DoubleOf<Scalar> sum() const {
     if constexpr (Width == 1) {
-      return scalar_of<DoubleOf<Scalar>>(parts_[0], parts_[components - 1]);
+      return converted<DoubleOf<Scalar>>(at(0));
     } else {
       Part across{};
       each_part([&](int p) { across += parts_[p]; });
@@ -134,8 +143,10 @@ class Pack {
   KOKKOS_FORCEINLINE_FUNCTION friend Pack operator*(const Pack& a, const Pack& b) {
     if constexpr (components == 1) {
       return by_component(a, b);
-    } else if constexpr (Width == 1) {
-      return all(Scalar{a.parts_[0], a.parts_[1]} * Scalar{b.parts_[0], b.parts_[1]});
+    } else if constexpr (plain) {
+      Pack product;
+      each_part([&](int p) { product.parts_[p] = component(a.at(p / 2) * b.at(p / 2), p % 2); });
+      return product;
     } else {
       Pack product;
       each_part([&](int p) {
@@ -151,6 +162,16 @@ class Pack {
   KOKKOS_FORCEINLINE_FUNCTION static void each_part(const Function& function) {
     function(First);
     if constexpr (First + 1 < part_count) each_part<First + 1>(function);
+  }
+
+  /// Of plain numbers.
+  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION Scalar at(int lane) const {
+    return scalar_of<Scalar>(parts_[lane * components], parts_[(lane + 1) * components - 1]);
+  }
+
+  template <int... L>
+  KOKKOS_FORCEINLINE_FUNCTION static Part lane_numbers(int part, std::integer_sequence<int, L...> /*lanes*/) {
+    return Part{static_cast<Real>(int{(part * part_width + L) / components})...};
   }
 
   KOKKOS_FORCEINLINE_FUNCTION static Real component(const Scalar& value, int which) {

@@ -24,6 +24,10 @@ void add_indexed(Count count, Indexed<Scalar> to, double factor, Indexed<const S
 template <class Scalar>
 double dot_indexed(Count count, Indexed<const Scalar> a, Indexed<const Scalar> b);
 
+/// to = factor * from, plus `base` if there is one.
+template <class Scalar>
+void scale(Array<Scalar>& to, double factor, const Array<Scalar>& from, const Array<Scalar>* base = nullptr);
+
 /// `totals[k]` becomes the sum of the k-th run of `length` values. Given staging memory for as many
 /// totals, a GPU is waited for only once.
 void sum_runs(const double* values, Count length, std::span<double> totals, double* staging = nullptr);

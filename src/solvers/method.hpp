@@ -4,6 +4,7 @@
 #include <memory>
 #include <optional>
 
+#include "core/primitives.hpp"
 #include "solvers/task.hpp"
 
 namespace strata {
@@ -27,6 +28,8 @@ struct Pass {
   void correct(const VectorSpace<Inner>& space, const Array<Inner>& d, double factor = 1) const {
     space.restore(next_x, factor * norm, d, &x);
   }
+  /// Or by leaving x as it is.
+  void keep() const { scale(next_x, 1, x); }
 };
 
 enum class Status : std::uint8_t { converged, breakdown, diverged, limit };

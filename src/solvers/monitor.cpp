@@ -14,7 +14,7 @@ bool Monitor::step(double reduction) {
     progress_(fmt::format("iteration {}, residual about {:.2e}, {:.0f} s", iterations(), estimate,
                           heartbeat_.seconds()));
   }
-  arrived_ = estimate <= margin_ * tolerance_;
+  arrived_ = suffices(reduction);
   return !arrived_ && !exhausted();
 }
 

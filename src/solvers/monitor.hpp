@@ -22,6 +22,9 @@ class Monitor {
   /// it was at the start of the pass. Returns whether to go on. One that is not finite is not counted.
   bool step(double reduction);
 
+  /// Whether that reduction would end the pass.
+  [[nodiscard]] bool suffices(double reduction) const { return residual_ * reduction <= margin_ * tolerance_; }
+
   /// The true residual at the start of the pass.
   [[nodiscard]] double residual() const { return residual_; }
   /// Whether the last step reached what the pass aims for.

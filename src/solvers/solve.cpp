@@ -29,17 +29,12 @@ std::vector<Candidate> in_turn(const std::vector<Choice<SolverModule>>& solvers,
   return candidates;
 }
 
-template <class Scalar>
-void copy(Array<Scalar>& to, const Array<Scalar>& from) {
-  copy_indexed<Scalar>(from.size(), {to.data()}, {from.data()});
-}
-
 /// x with its true residual.
 template <class Scalar>
 class Iterate {
  public:
-  Iterate(System<Scalar>& system, const Array<Scalar>& b, Array<Scalar>& x, const SolveOptions& options)
-      : system_(&system), b_(&b), x_(&x), next_("next x", b.size()), r_("true residual", b.size()),
+  Iterate(Task<Scalar>& task, System<Scalar>& system, const Array<Scalar>& b, Array<Scalar>& x, const SolveOptions& options)
+      : task_(&task), system_(&system), b_(&b), x_(&x), next_("next x", b.size()), r_("true residual", b.size()),
         b_norm_(system.norm(b)), tolerance_(options.tolerance), monitor_(options.tolerance, options.progress) {
     if (!std::isfinite(b_norm_)) throw InputError("the right-hand side's norm is more than a double holds; scale it");
     if (b_norm_ > 0 && system.world().any(x.size() > 0)) {
@@ -47,7 +42,7 @@ class Iterate {
       if (!std::isfinite(norm_)) throw InputError("the guess's residual is more than a double holds");
     } else {
       x = system.filled("x", 0);
-      copy(r_, b);
+      scale(r_, 1, b);
       norm_ = b_norm_;
     }
     monitor_.confirm(residual());
@@ -67,7 +62,7 @@ class Iterate {
       measure(next_);
       const bool finite = std::isfinite(residual());
       if (!failure && (!finite || monitor_.iterations() == iterations)) failure = Status::breakdown;
-      const bool again = failure && !converged() && !monitor_.exhausted() && method.recover();
+      const bool again = failure && !converged() && !monitor_.exhausted() && recovers(method);
       if (finite && (!again || norm_ < before)) {
         std::swap(*x_, next_);
       } else {
@@ -83,18 +78,29 @@ class Iterate {
   void keep_best() {
     if (norm_ <= best_norm_) {
       best_ = {"best x", x_->size()};
-      copy(best_, *x_);
+      scale(best_, 1, *x_);
       best_norm_ = norm_;
     } else {
-      copy(*x_, best_);
+      scale(*x_, 1, best_);
       measure(*x_);
       monitor_.confirm(residual());
     }
   }
 
  private:
+  /// A stronger setting may find the matrix singular, or not fit.
+  bool recovers(Method<Scalar>& method) {
+    try {
+      return method.recover();
+    } catch (const InputError& error) {
+      task_->note(error.what());
+      return false;
+    }
+  }
+
   void measure(const Array<Scalar>& x) { norm_ = system_->residual(*b_, x, r_); }
 
+  Task<Scalar>* task_;
   System<Scalar>* system_;
   const Array<Scalar>* b_;
   Array<Scalar>* x_;
@@ -118,8 +124,9 @@ Outcome solve(System<Scalar>& system, const Array<Scalar>& b, Array<Scalar>& x,
   const Count sent_before = sent_bytes();
   Task<Scalar> task(system, options.task, options.progress);
   Cost setup;
+  Cost reporting;
   const std::vector<Candidate> candidates = metered(setup, [&] { return in_turn(options.solvers, task); });
-  Iterate<Scalar> iterate(system, b, x, options);
+  Iterate<Scalar> iterate(task, system, b, x, options);
   Monitor& monitor = iterate.monitor();
 
   Status status = iterate.converged() ? Status::converged : Status::breakdown;
@@ -149,7 +156,7 @@ Outcome solve(System<Scalar>& system, const Array<Scalar>& b, Array<Scalar>& x,
     constexpr Count least_share = 1000;
     monitor.set_limit(monitor.iterations() + (last ? left : std::min(left, std::max(least_share, left / 2))));
     status = iterate.run(*method);
-    method->describe(task.report());
+    metered(reporting, [&] { method->describe(task.report()); });
     if (status != Status::converged && !last) {
       task.note(fmt::format("{} ended with '{}' at a residual of {:.1e}", solver.text(), name_of(status), iterate.residual()));
     }
@@ -163,7 +170,7 @@ Outcome solve(System<Scalar>& system, const Array<Scalar>& b, Array<Scalar>& x,
           .residual = iterate.residual(),
           .history = monitor.history(),
           .setup_seconds = setup_seconds,
-          .solve_seconds = world.max(stopwatch.seconds()) - setup_seconds,
+          .solve_seconds = std::max(0.0, world.max(stopwatch.seconds() - reporting.seconds) - setup_seconds),
           .bytes_exchanged = world.total(sent_bytes() - sent_before),
           .report = std::move(task.report())};
 }

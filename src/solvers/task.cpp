@@ -91,7 +91,7 @@ const Choice<FormatModule>& Task<Scalar>::format() {
     shape = {.entries = static_cast<Count>(sums[0]) / world().size(),
              .rows = static_cast<Index>(sums[1] / world().size()),
              .padding = sums[2] / all,
-             .sorted_padding = sums[3] / all, .diagonal_padding = sums[4] / all};
+             .sorted_padding = sums[3] / all, .diagonal_padding = sums[4] / all, .paired = paired_};
     options_.format = Formats::choose("");
     for (const Choice<FormatModule>& candidate : Formats::allowed_by(Rules::research)) {
       const auto parameters = candidate->offer != nullptr ? candidate->offer(shape) : std::nullopt;

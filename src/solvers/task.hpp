@@ -121,6 +121,8 @@ class Task {
   /// Whether the inner iterations may use single precision. If not, it notes why.
   bool single_suits();
 
+  /// Before anything is packed: the format should suit `multiply_pair`.
+  void expect_pairs() { paired_ = true; }
   /// The matrix with the chosen preconditioner.
   template <class Inner>
   Preconditioned<Inner> precondition(const System<Scalar>& system, std::shared_ptr<const Layout> layout = {});
@@ -141,6 +143,7 @@ class Task {
   Progress progress_;
   SolveReport report_;
   Cost late_setup_;
+  bool paired_ = false;
   std::optional<Count> zero_diagonal_row_;
   std::optional<Profile> profile_;
 };

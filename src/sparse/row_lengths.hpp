@@ -19,6 +19,8 @@ struct RowShape {
   double sorted_padding = 1;
   /// The same if a block stored each of its diagonals whole, from a sample of blocks.
   double diagonal_padding = 1;
+  /// Whether the solver would rather have the transposed product from the same pass.
+  bool paired = false;
 };
 
 RowShape shape_of(const Pattern& matrix);

@@ -3,10 +3,11 @@
 #endif
 
 #include <limits>
-#include <numeric>
+
 
 #include "core/error.hpp"
 #include "parallel/room.hpp"
+#include "sparse/neighbors.hpp"
 #include "systems/rearrange.hpp"
 
 namespace strata {
@@ -21,31 +22,13 @@ struct Edge {
 std::vector<int> cut([[maybe_unused]] const std::vector<std::vector<Edge>>& edges, Index vertices,
                      [[maybe_unused]] int parts) {
 #ifdef STRATA_METIS
-  const auto each_edge = [&](const auto& visit) {
+  const Neighbors graph(vertices, [&](const auto& visit) {
     for (const std::vector<Edge>& some : edges) {
-      for (const Edge& edge : some) {
-        visit(edge.from, edge.to);
-        visit(edge.to, edge.from);
-      }
+      for (const Edge& edge : some) visit(edge.from, edge.to);
     }
-  };
-  std::vector<idx_t> ends(Count{vertices} + 1);
-  each_edge([&](Index from, Index /*to*/) { ++ends[from + 1]; });
-  std::partial_sum(ends.begin(), ends.end(), ends.begin());
-  std::vector<idx_t> neighbors(ends.back());
-  each_edge([&](Index from, Index to) { neighbors[ends[from]++] = to; });
-
-  // METIS takes each edge once in each direction.
-  std::vector<idx_t> starts{0};
-  std::vector<Index> last_seen_by(vertices, no_row);
-  idx_t kept = 0;
-  for (Index vertex = 0; vertex < vertices; ++vertex) {
-    for (idx_t k = vertex == 0 ? 0 : ends[vertex - 1]; k < ends[vertex]; ++k) {
-      if (std::exchange(last_seen_by[neighbors[k]], vertex) != vertex) neighbors[kept++] = neighbors[k];
-    }
-    starts.push_back(kept);
-  }
-
+  });
+  std::vector<idx_t> starts(graph.starts().begin(), graph.starts().end());
+  std::vector<idx_t> neighbors(graph.others().begin(), graph.others().end());
   idx_t count = vertices;
   idx_t constraints = 1;
   idx_t wanted = parts;

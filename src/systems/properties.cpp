@@ -113,6 +113,21 @@ bool fits_single(const Rows<Scalar>& rows) {
 }
 
 template <class Scalar>
+Count half_bandwidth_of(const Rows<Scalar>& rows) {
+  const Count own = std::ranges::max(over_rows(rows, [&](Count first, Count end) {
+    const Count* const offsets = rows.offsets.data();
+    Count widest = 0;
+    for (Count row = first; row < end; ++row) {
+      if (offsets[row] == offsets[row + 1]) continue;
+      const Count i = rows.first() + row;
+      widest = std::max({widest, i - rows.global_column(offsets[row]), rows.global_column(offsets[row + 1] - 1) - i});
+    }
+    return widest;
+  }));
+  return static_cast<Count>(rows.world.max(static_cast<double>(own)));
+}
+
+template <class Scalar>
 Profile profile_of(const Rows<Scalar>& rows) {
   const auto parts = over_rows(rows, [&](Count first, Count end) {
     Profile part{.dominance = std::numeric_limits<double>::infinity(), .positive_diagonal = true};
@@ -121,7 +136,7 @@ Profile profile_of(const Rows<Scalar>& rows) {
       Scalar diagonal{};
       double others = 0;
       rows.for_each_entry(row, [&](Count j, const Scalar& value) {
-        part.half_bandwidth = std::max(part.half_bandwidth, std::abs(j - i));
+        
         if (j == i) diagonal = value;
         others += j == i ? 0 : modulus(value);
       });
@@ -135,9 +150,8 @@ Profile profile_of(const Rows<Scalar>& rows) {
   const bool symmetric = is_symmetric(rows, false);
   return {.rows = rows.partition.rows(),
           .entries = world.total(rows.values.size()),
-          .half_bandwidth = static_cast<Count>(world.max(static_cast<double>(
-              std::ranges::max(parts, {}, &Profile::half_bandwidth).half_bandwidth))),
-          .dominance = world.min(std::ranges::min(parts, {}, &Profile::dominance).dominance),
+          .half_bandwidth = half_bandwidth_of(rows),
+.dominance = world.min(std::ranges::min(parts, {}, &Profile::dominance).dominance),
           .zero_diagonal = world.any(std::ranges::any_of(parts, &Profile::zero_diagonal)),
           .positive_diagonal = !world.any(!std::ranges::all_of(parts, &Profile::positive_diagonal)),
           .complex = is_complex<Scalar>,
@@ -149,6 +163,7 @@ Profile profile_of(const Rows<Scalar>& rows) {
   template bool is_symmetric(const Rows<Scalar>&, bool);                  \
   template std::optional<Index> first_zero_diagonal(const Rows<Scalar>&); \
   template bool fits_single(const Rows<Scalar>&);                         \
+  template Count half_bandwidth_of(const Rows<Scalar>&); \
   template Profile profile_of(const Rows<Scalar>&);
 STRATA_FOR_DOUBLE_SCALARS(INSTANTIATE)
 

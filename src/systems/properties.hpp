@@ -20,6 +20,17 @@ std::optional<Index> first_zero_diagonal(const Rows<Scalar>& rows);
 template <class Scalar>
 bool fits_single(const Rows<Scalar>& rows);
 
+/// How far the furthest entry lies from the diagonal.
+template <class Scalar>
+Count half_bandwidth_of(const Rows<Scalar>& rows);
+
+/// Whether the band is so narrow or so full that no reordering would gain much.
+constexpr bool is_banded(Count rows, Count entries, Count half_bandwidth) {
+  const auto width = static_cast<double>(half_bandwidth);
+  const double in_band = static_cast<double>(rows) * (2 * width + 1) - width * (width + 1);
+  return half_bandwidth <= 2 || 2 * static_cast<double>(entries) >= in_band;
+}
+
 struct Profile {
   Count rows = 0;
   Count entries = 0;

@@ -39,6 +39,14 @@ Rows<Scalar> transposed(const Rows<Scalar>& rows) {
 }
 
 template <class Scalar>
+Rows<Scalar> reassigned(const Rows<Scalar>& rows, const Partition& partition) {
+  return moved(rows, partition, [&](Outbox<Scalar>& outbox, Index row) {
+    const Count global = rows.first() + row;
+    rows.for_each_entry(row, [&](Count column, const Scalar& value) { outbox.add(global, column, value); });
+  });
+}
+
+template <class Scalar>
 Rows<Scalar> renumbered(const Rows<Scalar>& rows, const Renumbering& renumbering) {
   std::vector<Count> numbers = renumbering.numbers;
   const std::vector<Count> of_ghosts = fetch(rows.world, rows.partition, numbers, rows.ghosts);
@@ -82,6 +90,7 @@ Renumbering Renumbering::inverse(const Communicator& world, const Partition& bef
 #define INSTANTIATE(Scalar)                                                 \
   template Rows<Scalar> transposed(const Rows<Scalar>&);                    \
   template Rows<Scalar> renumbered(const Rows<Scalar>&, const Renumbering&); \
+  template Rows<Scalar> reassigned(const Rows<Scalar>&, const Partition&); \
   template void widen_ghosts(Rows<Scalar>&);
 // NOLINTEND(bugprone-macro-parentheses)
 STRATA_FOR_DOUBLE_SCALARS(INSTANTIATE)

@@ -8,6 +8,10 @@ namespace strata {
 template <class Scalar>
 Rows<Scalar> transposed(const Rows<Scalar>& rows);
 
+/// The same rows on other ranks.
+template <class Scalar>
+Rows<Scalar> reassigned(const Rows<Scalar>& rows, const Partition& partition);
+
 /// Makes a ghost of every other rank's column between this rank's lowest and highest.
 template <class Scalar>
 void widen_ghosts(Rows<Scalar>& rows);

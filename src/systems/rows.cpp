@@ -11,7 +11,12 @@ namespace {
 template <class Scalar>
 void make_canonical(Count row, std::vector<Term<Scalar>>& terms) {
   using Item = Term<Scalar>;
-  if (!std::ranges::is_sorted(terms, {}, &Item::column)) {
+  if (terms.size() <= 32) {
+    // As stable as the library's, without its allocation.
+    for (std::size_t k = 1; k < terms.size(); ++k) {
+      for (std::size_t at = k; at > 0 && terms[at - 1].column > terms[at].column; --at) std::swap(terms[at - 1], terms[at]);
+    }
+  } else if (!std::ranges::is_sorted(terms, {}, &Item::column)) {
     // NOLINTNEXTLINE(clang-diagnostic-deprecated-declarations): libstdc++'s own
     std::ranges::stable_sort(terms, {}, &Item::column);
   }

@@ -28,6 +28,11 @@ struct Rows {
   [[nodiscard]] Count first() const { return partition.starts[world.rank()]; }
   [[nodiscard]] Index count() const { return static_cast<Index>(offsets.size() - 1); }
 
+  [[nodiscard]] Count global_column(Count entry) const {
+    const Index column = columns.data()[entry];
+    return column < count() ? first() + column : ghosts[column - count()];
+  }
+
   /// Calls `visit(global column, value)` for each entry of one of this rank's rows.
   template <class Visit>
   void for_each_entry(Count local_row, const Visit& visit) const {

@@ -1,0 +1,155 @@
+// The two ways in which a factorisation fills SIMD registers.
+#pragma once
+
+#include "core/pack.hpp"
+
+namespace strata::sap {
+
+/// A block is `Side` x `Side` entries, column by column, of each of `Lanes` matrices, interleaved.
+/// One of the two is 1: wide bands take tiles of one matrix, and narrow bands single entries of many.
+/// A block of vectors is the same with fewer columns.
+template <class Number, int Side, int Lanes>
+struct Algebra {
+  using Scalar = Number;
+  using Real = RealOf<Scalar>;
+  static constexpr int side = Side;
+  static constexpr int lanes = Lanes;
+  /// The numbers in a block's column, and in a block.
+  static constexpr Count height = Count{Side} * Lanes;
+  static constexpr Count area = height * Side;
+  using Column = Pack<height, Scalar>;
+
+  /// A pivot of at most this share of its row's size is replaced by the next.
+  static constexpr Real tiny = is_single<Scalar> ? 1e-7 : 1e-14;
+  static constexpr Real boosted = is_single<Scalar> ? 1e-4 : 1e-8;
+
+  /// to -= the sum of `count` products of consecutive blocks a and b, where b and `to` have `Columns`
+  /// columns. `FromZero` ignores what `to` held.
+  template <int Columns, bool FromZero = false>
+  KOKKOS_FORCEINLINE_FUNCTION static void subtract(Scalar* to, const Scalar* a, const Scalar* b, Index count) {
+    // Enough sums to hide the latency of each, and few enough to stay in registers.
+    constexpr int registers = simd_bytes == 64 ? 16 : 8;
+    constexpr int room = std::max<int>(1, registers * std::max(simd_bytes, 16) / (height * sizeof(Scalar)));
+    constexpr int columns = std::min(Columns, room);
+    constexpr int chains = Columns == 1 ? std::min({Side, room, 4}) : 1;
+    for (int first = 0; first < Columns; first += columns) {
+      Kokkos::Array<Column, std::size_t{columns} * chains> sums{};
+      if constexpr (!FromZero) {
+        unrolled<columns>([&](int c) { sums[c] = Column::load(to + (first + c) * height); });
+      }
+      for (Count block = 0; block < count; ++block) {
+        const Scalar* const right = b + (block * Columns + first) * height;
+        STRATA_KEEP_LOOP
+        for (int k = 0; k < Side; k += chains) {
+          unrolled<chains>([&](int chain) {
+            const Column left = Column::load(a + block * area + (k + chain) * height);
+            unrolled<columns>([&](int c) {
+              sums[c + chain] = sums[c + chain] - spread(right + c * height + k + chain) * left;
+            });
+          });
+        }
+      }
+      unrolled<chains - 1>([&](int chain) { sums[0] = sums[0] + sums[chain + 1]; });
+      unrolled<columns>([&](int c) { sums[c].store(to + (first + c) * height); });
+    }
+  }
+
+  /// to = -a b, where `to` may be either.
+  template <int Columns>
+  KOKKOS_FORCEINLINE_FUNCTION static void negated_product(Scalar* to, const Scalar* a, const Scalar* b) {
+    Kokkos::Array<Scalar, Columns * height> product;  // NOLINT: written whole by the next line
+    subtract<Columns, true>(product.data(), a, b, 1);
+    for (int c = 0; c < Columns; ++c) Column::load(&product[c * height]).store(to + c * height);
+  }
+
+  /// The largest magnitude in each row of a block.
+  KOKKOS_FORCEINLINE_FUNCTION static Kokkos::Array<Real, height> row_sizes(const Scalar* block) {
+    Kokkos::Array<Real, height> sizes{};
+    for (int c = 0; c < Side; ++c) {
+#pragma omp simd
+      for (int r = 0; r < height; ++r) {
+        const Real size = magnitude(block[c * height + r]);
+        sizes[r] = size > sizes[r] ? size : sizes[r];
+      }
+    }
+    return sizes;
+  }
+
+  /// Replaces a block by its negated inverse. Returns how many pivots it had to boost.
+  KOKKOS_FORCEINLINE_FUNCTION static Index invert(Scalar* block, const Kokkos::Array<Real, height>& sizes) {
+    Index boosts = 0;
+    if constexpr (Side == 1) {
+      for (int lane = 0; lane < Lanes; ++lane) boost(block[lane], sizes[lane], boosts);
+#pragma omp simd
+      for (int lane = 0; lane < Lanes; ++lane) block[lane] = scalar_of<Scalar>(-1) / block[lane];
+    } else {
+      Kokkos::Array<int, Side> swapped{};
+      for (int k = 0; k < Side; ++k) {
+        swapped[k] = choose_pivot(block, k);
+        Scalar pivot = block[k * height + k];
+        boost(pivot, sizes[k], boosts);
+        eliminate(block, k, pivot);
+      }
+      for (int k = Side - 1; k >= 0; --k) {
+        for (int c = 0; c < Side && swapped[k] != k; ++c) Kokkos::kokkos_swap(block[c * height + k], block[c * height + swapped[k]]);
+      }
+      for (int c = 0; c < Side; ++c) (-1.0 * Column::load(block + c * height)).store(block + c * height);
+    }
+    return boosts;
+  }
+
+ private:
+  template <int N, int First = 0, class Function>
+  KOKKOS_FORCEINLINE_FUNCTION static void unrolled([[maybe_unused]] const Function& function) {
+    if constexpr (First < N) {
+      function(First);
+      unrolled<N, First + 1>(function);
+    }
+  }
+
+  /// One entry of a block, in every row.
+  KOKKOS_FORCEINLINE_FUNCTION static Column spread(const Scalar* entry) {
+    return Side == 1 ? Column::load(entry) : Column::all(*entry);
+  }
+
+  KOKKOS_FORCEINLINE_FUNCTION static void boost(Scalar& pivot, Real size, Index& boosts) {
+    if (magnitude(pivot) > tiny * size) return;
+    const Real modulus = boosted * (size > 0 ? size : 1);
+    pivot = scalar_of<Scalar>(real_part(pivot) < 0 ? -modulus : modulus);
+    ++boosts;
+  }
+
+  /// Swaps a much larger entry of row k onto the diagonal, and returns its column.
+  KOKKOS_FORCEINLINE_FUNCTION static int choose_pivot(Scalar* block, int k) {
+    int best = k;
+    Real enough = 10 * magnitude(block[k * height + k]);
+    for (int c = k + 1; c < Side; ++c) {
+      if (magnitude(block[c * height + k]) <= enough) [[likely]] continue;
+      enough = magnitude(block[c * height + k]);
+      best = c;
+    }
+    for (int r = 0; r < Side && best != k; ++r) Kokkos::kokkos_swap(block[k * height + r], block[best * height + r]);
+    return best;
+  }
+
+  /// A step of Gauss-Jordan by columns. Masks change row k, as a store to one entry would stall the
+  /// load of its column.
+  KOKKOS_FORCEINLINE_FUNCTION static void eliminate(Scalar* block, int k, Scalar pivot) {
+    const Column row_k = Column::one_at(k, scalar_of<Scalar>(1, 1));
+    const Column others = Column::all(scalar_of<Scalar>(1, 1)) - row_k;
+    const Column scaled = Column::all(scalar_of<Scalar>(1) / pivot) *
+                          (by_component(others, Column::load(block + k * height)) + Column::one_at(k, scalar_of<Scalar>(1)));
+    unrolled<Side>([&](int c) {
+      Scalar* const column = block + c * height;
+      (by_component(others, Column::load(column)) - Column::all(column[k]) * scaled).store(column);
+    });
+    scaled.store(block + k * height);
+  }
+};
+
+template <class Scalar>
+using Tiles = Algebra<Scalar, on_gpu ? 2 : (sizeof(Scalar) == 4 ? 16 : 8), 1>;
+template <class Scalar>
+using Interleaved = Algebra<Scalar, 1, on_gpu ? 1 : 64 / sizeof(Scalar)>;
+
+}  // namespace strata::sap

@@ -1,0 +1,250 @@
+// What one work item does with its group of spans.
+#pragma once
+
+#include "core/device.hpp"
+#include "optimizations/solvers/sap/skyline.hpp"
+
+namespace strata::sap {
+
+template <class Algebra>
+struct Factors {
+  const Span* spans;
+  Index span_count;
+  const Index* places;
+  const Index* rows_by_place;
+  const Group* groups;
+  const Edge* edges;
+  Algebra::Scalar* lower;
+  Algebra::Scalar* upper;
+};
+
+/// One group's view of the factors.
+template <class Algebra>
+struct Own : Skyline<Algebra> {
+  static constexpr int side = Algebra::side;
+  static constexpr int lanes = Algebra::lanes;
+  Count number;
+  Count first_edge;
+  Index tail;
+  /// Lanes beyond the last span have empty ones.
+  Kokkos::Array<Span, lanes> spans;
+  const Index* places;
+  const Index* rows_by_place;
+
+  KOKKOS_FORCEINLINE_FUNCTION Own(const Factors<Algebra>& all, Count group)
+      : Skyline<Algebra>{all.edges + all.groups[group].first_edge, all.lower, all.upper, all.groups[group].steps},
+        number(group), first_edge(all.groups[group].first_edge), tail(all.groups[group].tail), spans{},
+        places(all.places), rows_by_place(all.rows_by_place) {
+    for (int lane = 0; lane < lanes && span_of(lane) < all.span_count; ++lane) spans[lane] = all.spans[span_of(lane)];
+  }
+
+  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION Count span_of(int lane) const { return number * lanes + lane; }
+  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION Index row_at(int lane, Index place) const {
+    const Index row = spans[lane].origin + spans[lane].direction * place;
+    return rows_by_place != nullptr ? rows_by_place[row] : row;
+  }
+  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION Index place_of(int lane, Index row) const {
+    return places != nullptr ? places[row] : spans[lane].direction * (row - spans[lane].origin);
+  }
+
+  /// Calls `visit(tip's slot, row in the tip, place from the tail's start, lane)`.
+  template <class Visit>
+  KOKKOS_FORCEINLINE_FUNCTION void each_tip_row(const Tip* tips, int per_span, Index rows, const Visit& visit) const {
+    for (int lane = 0; lane < lanes && spans[lane].size > 0; ++lane) {
+      for (int which = 0; which < per_span; ++which) {
+        const Tip tip = tips[span_of(lane) * per_span + which];
+        for (Index r = 0; r < rows && tip.slot != no_row; ++r) {
+          visit(Count{tip.slot}, r, Count{place_of(lane, tip.first_row + r) - tail * side}, lane);
+        }
+      }
+    }
+  }
+};
+
+template <class Algebra, class Job>
+struct OnGroup {
+  Factors<Algebra> factors;
+  Job job;
+
+  STRATA_CALLED_FUNCTION void operator()(Count group) const {
+    // Spikes and fill fade through the whole range of numbers.
+    [[maybe_unused]] const FlushDenormals flush;
+    job(Own<Algebra>(factors, group));
+  }
+};
+
+template <class Scalar>
+KOKKOS_FORCEINLINE_FUNCTION void set_zero(Scalar* to, Count count) {
+  for (Count i = 0; i < count; ++i) to[i] = Scalar{};
+}
+
+/// Each block row is filled just before it is factored, while it is still in cache.
+template <class Scalar>
+struct Factor {
+  Source<Scalar> source;
+  Count* boosts;
+
+  template <class Algebra>
+  KOKKOS_FORCEINLINE_FUNCTION void operator()(const Own<Algebra>& own) const {
+    Count boosted = 0;
+    Index cleared = 0;
+    for (Index i = 0; i < own.steps; ++i) {
+      const Index first = own.edges[i].first_lower;
+      set_zero(own.lower(i, first), (i - first) * Algebra::area);
+      for (int r = 0; r < Algebra::side; ++r) {
+        for (int lane = 0; lane < Algebra::lanes; ++lane) fill_row(own, i, r, lane, cleared);
+      }
+      boosted += own.factor(i);
+    }
+    boosts[own.number] = boosted;
+  }
+
+  /// The columns of U before `cleared` have been zeroed.
+  template <class Algebra>
+  KOKKOS_FORCEINLINE_FUNCTION void fill_row(const Own<Algebra>& own, Index i, int r, int lane, Index& cleared) const {
+    constexpr unsigned side = Algebra::side;
+    const Count within = Count{r} * Algebra::lanes + lane;
+    const Count lower = own.edges[i].lower * Algebra::area + within;
+    const Count upper = i * Algebra::area + within;
+    const unsigned diagonal = i * side;
+    const auto clear_through = [&](Index column) {
+      for (; cleared <= column; ++cleared) {
+        const Index top = own.edges[cleared].first_upper;
+        set_zero(own.upper(top, cleared), (cleared - top + 1) * Algebra::area);
+      }
+    };
+    const auto put = [&](unsigned j, const Scalar value) {
+      if (j < diagonal) {
+        own.lower_blocks[lower + j * Algebra::height] = value;
+        return;
+      }
+      const auto column = static_cast<Index>(j / side);
+      if (column >= cleared) [[unlikely]] clear_through(column);
+      own.upper_blocks[upper + own.edges[column].upper * Algebra::area + j % side * Algebra::height] = value;
+    };
+
+    clear_through(i);
+    const Span span = own.spans[lane];
+    const Index place = static_cast<Index>(diagonal) + r;
+    if (place >= span.size) {
+      put(place, scalar_of<Scalar>(1));
+    } else if (source.dense != nullptr) {
+      const Scalar* const row = source.dense + own.span_of(lane) * span.size * span.size + place;
+      for (Index j = 0; j < span.size; ++j) put(j, row[Count{j} * span.size]);
+    } else {
+      const Index row = own.row_at(lane, place);
+      const Index* const columns = source.columns;
+      const DoubleOf<Scalar>* const values = source.values;
+      const Index* const places = own.places;
+      const Count end = source.offsets[row + 1];
+      const Count ahead = span.direction * (Algebra::lanes == 1 ? Kokkos::max<Count>(512, 2 * (end - source.offsets[row])) : 96);
+      for (Count k = source.offsets[row]; k < end; ++k) {
+        if (k % 4 == 0) {
+          prefetch<1>(values + k, ahead * Count{sizeof(*values)});
+          prefetch<1>(columns + k, ahead * Count{sizeof(*columns)});
+        }
+        const auto j = static_cast<unsigned>(span.direction * (columns[k] - span.origin));
+        if (j >= static_cast<unsigned>(span.size)) continue;
+        put(places != nullptr ? places[columns[k]] : j, converted<Scalar>(values[k]));
+      }
+    }
+  }
+};
+
+template <class Scalar>
+struct SolveTips {
+  const Tip* tips;
+  Index rows;
+  const Scalar* couplings;
+  Scalar* spikes;
+  Scalar* work;
+  Count work_size;
+
+  template <class Algebra>
+  KOKKOS_FORCEINLINE_FUNCTION void operator()(const Own<Algebra>& own) const {
+    constexpr int side = Algebra::side;
+    Scalar* const x = work + own.number * work_size;
+    for (Index first = 0; first < rows && own.tail < own.steps; first += side) {
+      const auto each_entry = [&](const auto& visit) {
+        own.each_tip_row(tips, 1, rows, [&](Count slot, Index r, Count place, int lane) {
+          Scalar* const row = x + place / side * Algebra::area + place % side * Algebra::lanes + lane;
+          for (Index c = 0; c < side && first + c < rows; ++c) visit(row[c * Algebra::height], (slot * rows + first + c) * rows + r);
+        });
+      };
+      set_zero(x, (own.steps - own.tail) * Algebra::area);
+      each_entry([&](Scalar& entry, Count at) { entry = couplings[at]; });
+      own.template forward<side>(x, own.tail);
+      own.template backward<side>(x, own.tail);
+      each_entry([&](Scalar& entry, Count at) { spikes[at] = entry; });
+    }
+  }
+};
+
+template <class Scalar>
+struct SolveWork {
+  Scalar* y;
+  Scalar* x;
+  /// Null if there are none.
+  const Tip* tips;
+  Index tip_rows;
+};
+
+/// Only a span's tail is solved twice. For a span with one tip, that is hardly more than the tip.
+template <class Scalar>
+struct Start {
+  SolveWork<Scalar> work;
+  const DoubleOf<Scalar>* f;
+  DoubleOf<Scalar>* g;
+
+  template <class Algebra>
+  KOKKOS_FORCEINLINE_FUNCTION void operator()(const Own<Algebra>& own) const {
+    constexpr Count lanes = Algebra::lanes;
+    Scalar* const y = work.y + own.first_edge * Algebra::height;
+    for (Index place = 0; place < own.steps * Algebra::side; ++place) {
+      for (int lane = 0; lane < lanes; ++lane) {
+        y[place * lanes + lane] = place < own.spans[lane].size ? converted<Scalar>(f[own.row_at(lane, place)]) : Scalar{};
+      }
+    }
+    own.template forward<1>(y, 0);
+    if (work.tips == nullptr) return;
+    Scalar* const x = work.x + own.first_edge * Algebra::height;
+    const Scalar* const tail = y + own.tail * Algebra::height;
+    for (Count k = 0; k < (own.steps - own.tail) * Algebra::height; ++k) x[k] = tail[k];
+    own.template backward<1>(x, own.tail);
+    own.each_tip_row(work.tips, 2, work.tip_rows, [&](Count slot, Index r, Count place, int lane) {
+      g[slot * work.tip_rows + r] = converted<DoubleOf<Scalar>>(x[place * lanes + lane]);
+    });
+  }
+};
+
+template <class Scalar>
+struct Finish {
+  SolveWork<Scalar> work;
+  const DoubleOf<Scalar>* corrections;
+  DoubleOf<Scalar>* z;
+
+  template <class Algebra>
+  KOKKOS_FORCEINLINE_FUNCTION void operator()(const Own<Algebra>& own) const {
+    constexpr Count lanes = Algebra::lanes;
+    Scalar* const y = work.y + own.first_edge * Algebra::height;
+    if (work.tips != nullptr) {
+      Scalar* const x = work.x + own.first_edge * Algebra::height;
+      Scalar* const tail = y + own.tail * Algebra::height;
+      const Count size = (own.steps - own.tail) * Algebra::height;
+      set_zero(x, size);
+      own.each_tip_row(work.tips, 2, work.tip_rows, [&](Count slot, Index r, Count place, int lane) {
+        x[place * lanes + lane] += converted<Scalar>(corrections[slot * work.tip_rows + r]);
+      });
+      own.template forward<1>(x, own.tail);
+      for (Count k = 0; k < size; ++k) tail[k] -= x[k];
+    }
+    own.template backward<1>(y, 0);
+    for (Index place = 0; place < own.steps * Algebra::side; ++place) {
+      for (int lane = 0; lane < lanes; ++lane) {
+        if (place < own.spans[lane].size) z[own.row_at(lane, place)] = converted<DoubleOf<Scalar>>(y[place * lanes + lane]);
+      }
+    }
+  }
+};
+
+}  // namespace strata::sap

@@ -1,0 +1,158 @@
+#include "optimizations/solvers/sap/inverse.hpp"
+
+#include "optimizations/solvers/sap/partitions.hpp"
+#include "parallel/room.hpp"
+#include "systems/rearrange.hpp"
+
+namespace strata::sap {
+namespace {
+
+std::vector<Pick> unchanged(const Partition& partition, int rank) {
+  std::vector<Pick> picks;
+  for (Count row = partition.starts[rank]; row < partition.starts[rank + 1]; ++row) picks.push_back({.from = row, .factor = 1});
+  return picks;
+}
+
+}  // namespace
+
+template <class Scalar>
+void Inverse<Scalar>::prepare(const Setting& setting) {
+  const Rows<Scalar>& rows = task_->system().rows();
+  const Count before = facts_.half_bandwidth_before = half_bandwidth_of(rows);
+  const bool trims = setting.drop_off > 0 || setting.cap.value_or(before) < before;
+  const Count entries = task_->world().total(rows.values.size());
+  facts_.banded = setting.banded.value_or(!setting.matches.value_or(false) && !setting.third_stage.value_or(false) &&
+                                          is_banded(rows.partition.rows(), entries, before));
+  facts_.half_bandwidth = before;
+  if (facts_.banded && !trims) return;
+
+  // A matrix that may be positive definite keeps its symmetry.
+  const bool matches = !facts_.banded && (setting.matches ? *setting.matches
+                                                           : !is_symmetric(rows, true) || !task_->profile().positive_diagonal);
+  std::vector<SolveReport::Timing>& stages = task_->report().stages;
+  if (!preparation_ || matches != facts_.matched) {
+    rows_.reset();
+    preparation_ = std::make_unique<Preparation<Scalar>>(rows, matches, setting.scales, setting.reorders && !facts_.banded, stages);
+  }
+  facts_.matched = matches;
+  facts_.half_bandwidth = preparation_->half_bandwidth();
+  if (setting.drop_off == 0 && !setting.cap) return;
+  timed(stages, "drop_off", [&] {
+    facts_.half_bandwidth = preparation_->after_drop_off(setting.cap.value_or(facts_.half_bandwidth), setting.drop_off);
+  });
+}
+
+template <class Scalar>
+const Rows<Scalar>& Inverse<Scalar>::arrange(const Partition& partition) {
+  const Rows<Scalar>& own = task_->system().rows();
+  if (rows_ && rows_->partition.starts == partition.starts && arranged_half_bandwidth_ == facts_.half_bandwidth) return *rows_;
+  rows_.reset();
+  if (!preparation_ && partition.starts == own.partition.starts) return own;
+  timed(task_->report().stages, "assembly", [&] {
+    const Communicator& world = task_->world();
+    using Way = Shuffle<Scalar>;
+    if (preparation_) {
+      rows_ = std::make_unique<Rows<Scalar>>(preparation_->band(partition, facts_.half_bandwidth));
+      into_ = std::make_unique<Way>(preparation_->into(partition));
+      out_of_ = std::make_unique<Way>(preparation_->out_of(partition));
+    } else {
+      rows_ = std::make_unique<Rows<Scalar>>(reassigned(own, partition));
+      into_ = std::make_unique<Way>(world, own.partition, unchanged(partition, world.rank()));
+      out_of_ = std::make_unique<Way>(world, partition, unchanged(own.partition, world.rank()));
+    }
+    shuffled_ = {"shuffled", rows_->count()};
+  });
+  arranged_half_bandwidth_ = facts_.half_bandwidth;
+  return *rows_;
+}
+
+template <class Scalar>
+template <class Inner>
+bool Inverse<Scalar>::factor(const Setting& setting, std::unique_ptr<Band<Inner>>& band) {
+  const Communicator& world = task_->world();
+  std::vector<SolveReport::Timing>& stages = task_->report().stages;
+  const Count k = facts_.half_bandwidth;
+  Partitions partitions = choose_partitions(world, task_->system().rows().partition, k, facts_.banded,
+                                            Blocks<Inner>::lanes(), setting.partitions);
+  const Rows<Scalar>& rows = arrange(partitions.ranks);
+  facts_.partitions = partitions.count;
+  facts_.coupled = setting.coupled.value_or(true) && k > 0 && partitions.count > 1;
+  facts_.block_half_bandwidth = k;
+  BandPlan plan{.starts = std::move(partitions.starts),
+                .half_bandwidth = static_cast<Index>(k),
+                .coupled = facts_.coupled,
+                .dense = facts_.banded,
+                .interleaved = partitions.interleaved,
+                .places = {}};
+  if (!facts_.banded && setting.third_stage.value_or(partitions.count > (facts_.coupled ? 2 : 1))) {
+    timed(stages, "third_stage", [&] {
+      auto [places, width] = third_stage(rows, plan.starts);
+      const auto widest = static_cast<Count>(world.max(width));
+      // With the tips scattered, spikes take whole solves, which only a much narrower band repays.
+      if (!setting.third_stage && facts_.coupled && 4 * widest > k) return;
+      plan.places = std::move(places);
+      facts_.block_half_bandwidth = widest;
+    });
+  }
+
+  auto planned = std::make_unique<Band<Inner>>(rows, std::move(plan));
+  facts_.bytes = world.sum(planned->bytes());
+  // The outer iteration's vectors and packed matrix come later.
+  const System<Scalar>& system = task_->system();
+  const auto reserve = static_cast<double>(2 * system.values().bytes() + 16 * Count{sizeof(Scalar)} * system.rows().count());
+  if (!has_room(world, Memory::device, planned->bytes() + reserve)) return false;
+  Count boosted = 0;
+  timed(stages, "factoring", [&] { world.fail_together([&] { boosted = planned->factor(); }); });
+  if (facts_.coupled) timed(stages, "spikes", [&] { boosted += planned->couple(); });
+  facts_.boosted_pivots = world.total(boosted);
+  band = std::move(planned);
+  return true;
+}
+
+template <class Scalar>
+void Inverse<Scalar>::build(const Setting& given) {
+  single_.reset();
+  double_.reset();
+  facts_.single = given.single;
+  for (Setting setting = given;; setting.cap = facts_.half_bandwidth / 2) {
+    prepare(setting);
+    if (setting.single ? factor(setting, single_) : factor(setting, double_)) break;
+    const std::string lack = fmt::format("factors with a half-bandwidth of {} need {:.3g} GB, which is not free",
+                                         facts_.half_bandwidth, facts_.bytes / 1e9);
+    if (given.cap || facts_.half_bandwidth == 0) throw InputError("sap's {}; lower its cap, or use more nodes", lack);
+    task_->note(lack + "; dropping the outer half");
+  }
+  facts_.dropped = preparation_ && facts_.half_bandwidth < preparation_->half_bandwidth();
+
+  const auto figure = [](const char* name, Count value) { return SolveReport::Figure{name, static_cast<double>(value)}; };
+  task_->report().figures = {figure("partitions", facts_.partitions),
+                             figure("coupled", facts_.coupled ? 1 : 0),
+                             figure("half_bandwidth_before", facts_.half_bandwidth_before),
+                             figure("half_bandwidth_after", facts_.half_bandwidth),
+                             figure("block_half_bandwidth", facts_.block_half_bandwidth),
+                             figure("boosted_pivots", facts_.boosted_pivots),
+                             {"factor_bytes", facts_.bytes}};
+  task_->note(fmt::format("sap: {} input, half-bandwidth {}, {} partition(s){}, {} factors{}",
+                          facts_.banded ? "banded" : "sparse", facts_.half_bandwidth, facts_.partitions,
+                          facts_.partitions == 1 ? "" : (facts_.coupled ? ", coupled" : ", decoupled"),
+                          facts_.single ? "single" : "double",
+                          facts_.boosted_pivots == 0 ? "" : fmt::format(", {} tiny pivot(s) boosted", facts_.boosted_pivots)));
+}
+
+template <class Scalar>
+void Inverse<Scalar>::apply(const Array<Scalar>& f, Array<Scalar>& z) {
+  if (rows_) into_->apply(f, shuffled_);
+  const Scalar* const from = rows_ ? shuffled_.data() : f.data();
+  Scalar* const to = rows_ ? shuffled_.data() : z.data();
+  if (single_) {
+    single_->apply(from, to);
+  } else {
+    double_->apply(from, to);
+  }
+  if (rows_) out_of_->apply(shuffled_, z);
+}
+
+template class Inverse<double>;
+template class Inverse<Complex>;
+
+}  // namespace strata::sap

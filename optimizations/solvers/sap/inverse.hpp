@@ -1,0 +1,87 @@
+// SaP as an approximate inverse of a task's matrix.
+#pragma once
+
+#include "optimizations/solvers/sap/band.hpp"
+#include "optimizations/solvers/sap/preparation.hpp"
+#include "optimizations/solvers/sap/setting.hpp"
+
+namespace strata::sap {
+
+/// What an attempt chose and found.
+struct Facts {
+  bool single = false;
+  bool banded = false;
+  bool matched = false;
+  bool coupled = false;
+  /// Whether entries were left out of the band.
+  bool dropped = false;
+  Count partitions = 1;
+  Count half_bandwidth_before = 0;
+  Count half_bandwidth = 0;
+  /// Of the widest partition, after the third stage.
+  Count block_half_bandwidth = 0;
+  Count boosted_pivots = 0;
+  double bytes = 0;
+
+  /// Whether nothing but rounding separates the inverse from the matrix's own.
+  [[nodiscard]] bool exact() const { return !dropped && (partitions == 1 || half_bandwidth == 0 || (coupled && partitions == 2)); }
+};
+
+/// Every method is collective.
+template <class Scalar>
+class Inverse {
+ public:
+  explicit Inverse(Task<Scalar>& task) : task_(&task) {}
+
+  /// Replaces the factors. The reordering is kept if it still applies. Throws Unsolvable for a matrix
+  /// whose pattern is singular.
+  void build(const Setting& setting);
+  [[nodiscard]] const Facts& facts() const { return facts_; }
+
+  /// z = M⁻¹ f, in the system's order. They may be one array.
+  void apply(const Array<Scalar>& f, Array<Scalar>& z);
+
+ private:
+  /// Decides whether the matrix is taken as a band, and prepares it if not.
+  void prepare(const Setting& setting);
+  /// Returns false, and the bytes in `facts_`, if the factors would not fit.
+  template <class Inner>
+  bool factor(const Setting& setting, std::unique_ptr<Band<Inner>>& band);
+  /// The rows that the band is taken from, shared out like this.
+  const Rows<Scalar>& arrange(const Partition& partition);
+
+  Task<Scalar>* task_;
+  Facts facts_;
+  std::unique_ptr<Preparation<Scalar>> preparation_;
+  /// All empty if the system's own rows serve.
+  std::unique_ptr<Rows<Scalar>> rows_;
+  std::unique_ptr<Shuffle<Scalar>> into_;
+  std::unique_ptr<Shuffle<Scalar>> out_of_;
+  Count arranged_half_bandwidth_ = 0;
+  Array<Scalar> shuffled_;
+  /// One of these.
+  std::unique_ptr<Band<SingleOf<Scalar>>> single_;
+  std::unique_ptr<Band<Scalar>> double_;
+};
+
+/// The inverse for the vectors of a packed matrix.
+template <class Inner>
+class OnSpace final : public Preconditioner<Inner> {
+ public:
+  OnSpace(std::shared_ptr<Inverse<DoubleOf<Inner>>> inverse, const VectorSpace<Inner>& space)
+      : inverse_(std::move(inverse)), space_(&space), original_("in original order", space.layout().position.size()) {}
+
+  std::optional<LocalSum> apply(const Array<Inner>& r, Array<Inner>& z) override {
+    space_->restore(original_, 1, r);
+    inverse_->apply(original_, original_);
+    space_->reorder(z, 1, original_);
+    return std::nullopt;
+  }
+
+ private:
+  std::shared_ptr<Inverse<DoubleOf<Inner>>> inverse_;
+  const VectorSpace<Inner>* space_;
+  Array<DoubleOf<Inner>> original_;
+};
+
+}  // namespace strata::sap

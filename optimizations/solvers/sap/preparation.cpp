@@ -1,0 +1,171 @@
+#include "optimizations/solvers/sap/preparation.hpp"
+
+#include "optimizations/solvers/sap/cuthill_mckee.hpp"
+#include "optimizations/solvers/sap/matching.hpp"
+#include "parallel/room.hpp"
+#include "systems/rearrange.hpp"
+
+namespace strata::sap {
+namespace {
+
+Partition all_on_root(Count rows, int ranks) {
+  std::vector<Count> sizes(ranks);
+  sizes.front() = rows;
+  return Partition::of_sizes(sizes);
+}
+
+/// Each rank's share of what the root holds.
+std::vector<Pick> shared_out(const Communicator& world, const std::vector<Pick>& all, const Partition& partition) {
+  std::vector<std::vector<Pick>> shares(world.size());
+  for (int rank = 0; rank < world.size() && world.is_root(); ++rank) {
+    shares[rank].assign(all.begin() + partition.starts[rank], all.begin() + partition.starts[rank + 1]);
+  }
+  return std::move(world.all_to_all(std::move(shares)).front());
+}
+
+}  // namespace
+
+template <class Scalar>
+Preparation<Scalar>::Preparation(const Rows<Scalar>& rows, bool matches, bool scales, bool reorders,
+                                 std::vector<SolveReport::Timing>& stages)
+    : rows_(&rows), whole_(&rows) {
+  const Communicator& world = rows.world;
+  const Count size = rows.partition.rows();
+  if (size > most_rows_per_rank) throw InputError("sap reorders up to {} rows", most_rows_per_rank);
+  // Its copy, the costs or the graph, and the band.
+  const double bytes = static_cast<double>(world.total(rows.values.size())) * (40 + 3 * sizeof(Scalar)) + 100.0 * static_cast<double>(size);
+  require_room(world, Memory::host, "reordering on one rank", world.is_root() ? bytes : 0, "choose another solver");
+  if (world.size() > 1) {
+    timed(stages, "gathering", [&] {
+      gathered_ = std::make_unique<Rows<Scalar>>(reassigned(rows, all_on_root(size, world.size())));
+    });
+    whole_ = gathered_.get();
+  }
+  for (Index i = 0; i < whole_->count(); ++i) row_sources_.push_back({.from = i, .factor = 1});
+  column_places_ = row_sources_;
+
+  if (matches) {
+    timed(stages, "matching", [&] {
+      std::string singular;
+      try {
+        std::vector<double> moduli(whole_->values.size());
+        std::ranges::transform(whole_->values.on_host(), moduli.begin(), modulus<Scalar>);
+        const Matching matching = match(whole_->offsets.on_host(), whole_->columns.on_host(), std::move(moduli));
+        for (Index i = 0; i < whole_->count(); ++i) {
+          row_sources_[matching.column[i]] = {.from = i, .factor = scales ? matching.row_scale[i] : 1};
+          column_places_[i].factor = scales ? matching.column_scale[i] : 1;
+        }
+      } catch (const Unsolvable& reason) {
+        singular = reason.what();
+      }
+      if (singular = world.first_text(singular); !singular.empty()) throw Unsolvable("{}", singular);
+    });
+  }
+  timed(stages, "cuthill_mckee", [&] { order(reorders); });
+}
+
+template <class Scalar>
+template <class Visit>
+void Preparation<Scalar>::for_each_entry(Count row, const Visit& visit) const {
+  const Pick source = row_sources_[row];
+  whole_->for_each_entry(source.from, [&](Count column, const Scalar& value) {
+    const Pick place = column_places_[column];
+    visit(place.from, place.factor * (source.factor * value));
+  });
+}
+
+template <class Scalar>
+void Preparation<Scalar>::order(bool reorders) {
+  const Index size = whole_->count();
+  const auto each_edge = [&](const auto& visit) {
+    for (Index row = 0; row < size; ++row) {
+      for_each_entry(row, [&](Count column, const Scalar& /*value*/) { visit(row, static_cast<Index>(column)); });
+    }
+  };
+  Index widest = 0;
+  if (reorders) {
+    const Narrowed narrowed = narrow(Neighbors(size, each_edge));
+    const std::vector<Pick> sources = row_sources_;
+    for (Index i = 0; i < size; ++i) {
+      row_sources_[narrowed.place[i]] = sources[i];
+      column_places_[i].from = narrowed.place[i];
+    }
+    widest = narrowed.half_bandwidth;
+  } else {
+    each_edge([&](Index row, Index column) { widest = std::max(widest, std::abs(row - column)); });
+  }
+  half_bandwidth_ = rows_->world.total(widest);
+}
+
+template <class Scalar>
+Count Preparation<Scalar>::after_drop_off(Count cap, double share) const {
+  if (cap >= half_bandwidth_ && share == 0) return half_bandwidth_;
+  double largest = 0;
+  for (Index row = 0; row < whole_->count(); ++row) {
+    for_each_entry(row, [&](Count, const Scalar& value) { largest = std::max(largest, magnitude(value)); });
+  }
+  // By distance from the diagonal. An entry too small to square still counts as there.
+  std::vector<double> squares(half_bandwidth_ + 1);
+  for (Index row = 0; row < whole_->count(); ++row) {
+    for_each_entry(row, [&](Count column, const Scalar& value) {
+      squares[std::abs(column - row)] += squared_modulus(value / largest) + std::numeric_limits<double>::min();
+    });
+  }
+  const double allowed = share * std::reduce(squares.begin(), squares.end());
+  Count kept = half_bandwidth_;
+  for (double dropped = 0; kept > 0; --kept) {
+    dropped += squares[kept];
+    if (kept <= cap && squares[kept] > 0 && dropped > allowed) break;
+  }
+  return rows_->world.total(kept);
+}
+
+template <class Scalar>
+Rows<Scalar> Preparation<Scalar>::band(const Partition& partition, Count half_bandwidth) const {
+  Rows<Scalar> on_root = assemble<Scalar>(rows_->world, whole_->partition, [&](Count row, std::vector<Term<Scalar>>& terms) {
+    for_each_entry(row, [&](Count column, const Scalar& value) {
+      if (std::abs(column - row) <= half_bandwidth) terms.push_back({column, value});
+    });
+  });
+  return partition.starts == on_root.partition.starts ? std::move(on_root) : reassigned(on_root, partition);
+}
+
+template <class Scalar>
+Shuffle<Scalar> Preparation<Scalar>::into(const Partition& partition) const {
+  return {rows_->world, rows_->partition, shared_out(rows_->world, row_sources_, partition)};
+}
+
+template <class Scalar>
+Shuffle<Scalar> Preparation<Scalar>::out_of(const Partition& partition) const {
+  return {rows_->world, partition, shared_out(rows_->world, column_places_, rows_->partition)};
+}
+
+template <class Scalar>
+std::pair<std::vector<Index>, Index> third_stage(const Rows<Scalar>& band, const std::vector<Index>& starts) {
+  std::vector<Index> places(band.count());
+  const int tasks = host_tasks(band.values.size());
+  std::vector<Index> widest(tasks);
+  on_host_shares(tasks, std::ssize(starts) - 1, [&](int task, Count first, Count end) {
+    for (Count p = first; p < end; ++p) {
+      const Index size = starts[p + 1] - starts[p];
+      const Count corner = band.first() + starts[p];
+      const Narrowed narrowed = narrow(Neighbors(size, [&](const auto& visit) {
+        for (Index i = 0; i < size; ++i) {
+          band.for_each_entry(starts[p] + i, [&](Count column, const Scalar& /*value*/) {
+            if (column >= corner && column < corner + size) visit(i, static_cast<Index>(column - corner));
+          });
+        }
+      }));
+      std::ranges::copy(narrowed.place, places.begin() + starts[p]);
+      widest[task] = std::max(widest[task], narrowed.half_bandwidth);
+    }
+  });
+  return {std::move(places), std::ranges::max(widest)};
+}
+
+#define INSTANTIATE(Scalar)           \
+  template class Preparation<Scalar>; \
+  template std::pair<std::vector<Index>, Index> third_stage(const Rows<Scalar>&, const std::vector<Index>&);
+STRATA_FOR_DOUBLE_SCALARS(INSTANTIATE)
+
+}  // namespace strata::sap

@@ -1,0 +1,60 @@
+// Turns a sparse matrix into a narrow band with a heavy diagonal. The root does it for all ranks.
+#pragma once
+
+#include "optimizations/solvers/sap/shuffle.hpp"
+#include "solvers/task.hpp"
+
+namespace strata::sap {
+
+template <class Scalar>
+class Preparation {
+ public:
+  /// Every method is collective, and adds its time to `stages`. Throws Unsolvable for a matrix whose
+  /// pattern is singular, if it matches.
+  Preparation(const Rows<Scalar>& rows, bool matches, bool scales, bool reorders,
+              std::vector<SolveReport::Timing>& stages);
+
+  /// After reordering.
+  [[nodiscard]] Count half_bandwidth() const { return half_bandwidth_; }
+  /// The half-bandwidth that is left when entries beyond `cap` go, and then outer diagonals for as
+  /// long as all that went holds at most this share of the squared norm.
+  [[nodiscard]] Count after_drop_off(Count cap, double share) const;
+
+  /// The permuted and scaled band, with rows shared out like this.
+  [[nodiscard]] Rows<Scalar> band(const Partition& partition, Count half_bandwidth) const;
+  /// From the system's rows to the band's, and from the band's columns to the system's.
+  [[nodiscard]] Shuffle<Scalar> into(const Partition& partition) const;
+  [[nodiscard]] Shuffle<Scalar> out_of(const Partition& partition) const;
+
+ private:
+  void order(bool reorders);
+  /// Calls `visit(band's column, value)` for one of the band's rows, on the root.
+  template <class Visit>
+  void for_each_entry(Count row, const Visit& visit) const;
+
+  const Rows<Scalar>* rows_;
+  std::unique_ptr<Rows<Scalar>> gathered_;
+  /// All rows on the root.
+  const Rows<Scalar>* whole_;
+  /// On the root: by the band's row, and by the system's column.
+  std::vector<Pick> row_sources_;
+  std::vector<Pick> column_places_;
+  Count half_bandwidth_ = 0;
+};
+
+/// Cuthill-McKee inside each of a rank's partitions. Returns each row's place in its partition, and
+/// the widest partition's half-bandwidth.
+template <class Scalar>
+std::pair<std::vector<Index>, Index> third_stage(const Rows<Scalar>& band, const std::vector<Index>& starts);
+
+/// Runs `work`, and adds its time to the stage of that name.
+template <class Work>
+void timed(std::vector<SolveReport::Timing>& stages, const std::string& name, const Work& work) {
+  auto stage = std::ranges::find(stages, name, &SolveReport::Timing::name);
+  if (stage == stages.end()) stage = stages.insert(stages.end(), {.name = name});
+  Cost cost;
+  metered(cost, work);
+  stage->seconds += cost.seconds;
+}
+
+}  // namespace strata::sap

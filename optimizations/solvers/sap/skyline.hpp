@@ -1,0 +1,77 @@
+// Block LU within an envelope. L is stored by block rows and U by block columns, each from its first
+// block that is not zero, so every update is a product of two contiguous runs. L has a unit diagonal,
+// and U's diagonal blocks are kept as negated inverses.
+#pragma once
+
+#include "optimizations/solvers/sap/algebra.hpp"
+#include "optimizations/solvers/sap/blocks.hpp"
+
+namespace strata::sap {
+
+template <class Algebra>
+struct Skyline {
+  using Scalar = Algebra::Scalar;
+  const Edge* edges;
+  Scalar* lower_blocks;
+  Scalar* upper_blocks;
+  Index steps;
+
+  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION Scalar* lower(Index row, Index column) const {
+    return lower_blocks + (edges[row].lower + column) * Algebra::area;
+  }
+  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION Scalar* upper(Index row, Index column) const {
+    return upper_blocks + (edges[column].upper + row) * Algebra::area;
+  }
+
+  /// Factors block row and column i, once those before are. Returns the pivots that it boosted.
+  [[nodiscard]] STRATA_CALLED_FUNCTION Index factor(Index i) const {
+    const Edge edge = edges[i];
+    const auto sizes = Algebra::row_sizes(upper(i, i));
+    for (Index j = edge.first_lower; j < i; ++j) {
+      const Index k = Kokkos::max(edge.first_lower, edges[j].first_upper);
+      if (k < j) Algebra::template subtract<Algebra::side>(lower(i, j), lower(i, k), upper(k, j), j - k);
+      Algebra::template negated_product<Algebra::side>(lower(i, j), lower(i, j), upper(j, j));
+    }
+    for (Index j = edge.first_upper; j <= i; ++j) {
+      const Index k = Kokkos::max(edges[j].first_lower, edge.first_upper);
+      if (k < j) Algebra::template subtract<Algebra::side>(upper(j, i), lower(j, k), upper(k, i), j - k);
+    }
+    return Algebra::invert(upper(i, i), sizes);
+  }
+
+  // `x` holds blocks of `Columns` vectors from block `from` on. Before that, the forward solve takes
+  // them for zero, and the backward solve leaves them unknown.
+
+  template <int Columns>
+  STRATA_CALLED_FUNCTION void forward(Scalar* x, Index from) const {
+    const auto at = [=](Index i) { return x + (i - from) * (Columns * Algebra::height); };
+    for (Index i = from; i < steps; ++i) {
+      const Index k = Kokkos::max(from, edges[i].first_lower);
+      if (k == i) continue;
+      if constexpr (Columns == 1) {
+        for (Index j = k; j < Kokkos::min(i, k + 4 * 16 / Algebra::side); ++j) prefetch<bytes>(lower(i, j), ahead);
+      }
+      Algebra::template subtract<Columns>(at(i), lower(i, k), at(k), i - k);
+    }
+  }
+
+  template <int Columns>
+  STRATA_CALLED_FUNCTION void backward(Scalar* x, Index from) const {
+    const auto at = [=](Index i) { return x + (i - from) * (Columns * Algebra::height); };
+    for (Index j = steps - 1; j >= from; --j) {
+      prefetch<bytes>(upper(j, j), -ahead);
+      Algebra::template negated_product<Columns>(at(j), upper(j, j), at(j));
+      const Index first = Kokkos::max(from, edges[j].first_upper);
+      for (Index k = j - 1; k >= first; --k) {
+        if constexpr (Columns == 1) prefetch<bytes>(upper(k, j), -ahead);
+        Algebra::template subtract<Columns>(at(k), upper(k, j), at(j), 1);
+      }
+    }
+  }
+
+ private:
+  static constexpr int bytes = Algebra::area * sizeof(Scalar);
+  static constexpr Count ahead = 4096;
+};
+
+}  // namespace strata::sap
