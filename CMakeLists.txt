@@ -23,7 +23,7 @@ include(cmake/Dependencies.cmake)
 include(cmake/Flags.cmake)
 
 # The reference sees none of the product's headers.
-add_library(strata_reference STATIC reference/algorithm.cpp reference/problem.cpp)
+add_library(strata_reference STATIC reference/algorithm.cpp reference/problem.cpp reference/solvers.cpp)
 target_include_directories(strata_reference PUBLIC ${PROJECT_SOURCE_DIR})
 target_link_libraries(strata_reference PRIVATE strata_flags OpenMP::OpenMP_CXX)
 

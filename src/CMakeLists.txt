@@ -43,6 +43,7 @@ add_library(strata STATIC
   solvers/multigrid.cpp
   solvers/solve.cpp
   solvers/task.cpp
+  solvers/verification.cpp
   sparse/matrix.cpp
   sparse/row_lengths.cpp
   sparse/schedule.cpp

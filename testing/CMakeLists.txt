@@ -15,6 +15,14 @@ foreach(scalar real complex)
   endif()
 endforeach()
 
+find_path(SUPERLU_INCLUDE_DIR slu_ddefs.h PATH_SUFFIXES superlu)
+find_library(MUMPS_LIBRARY dmumps)
+if(STRATA_MPI AND SUPERLU_INCLUDE_DIR AND MUMPS_LIBRARY)
+  add_executable(direct_peer EXCLUDE_FROM_ALL benchmarks/direct_peer.cpp)
+  target_include_directories(direct_peer SYSTEM PRIVATE ${SUPERLU_INCLUDE_DIR})
+  target_link_libraries(direct_peer PRIVATE strata_app strata_modules superlu ${MUMPS_LIBRARY} zmumps ${CMAKE_DL_LIBS})
+endif()
+
 # A program like xhpcg with more modules: wrong ones that the checks must catch, and the manual's.
 add_library(test_modules OBJECT faulty_modules.cpp ${PROJECT_SOURCE_DIR}/docs/example_format.cpp)
 target_link_libraries(test_modules PRIVATE strata Kokkos::kokkos)

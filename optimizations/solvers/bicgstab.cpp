@@ -98,7 +98,7 @@ class Bicgstab final : public Method<Scalar> {
   Bicgstab(Task<Scalar>& task, const Parameters& /*parameters*/) : a_(task.template precondition<Scalar>(task.system())) {}
 
   std::optional<Status> improve(const Pass<Scalar>& pass) override {
-    Patience endless(std::numeric_limits<double>::infinity());
+    Patience endless;
     const bool progressed = pass.norm < last_norm_;
     last_norm_ = pass.norm;
     const std::optional<Status> failure = run_bicgstab(a_, pass, endless);

@@ -5,6 +5,7 @@
 #include "app/job.hpp"
 #include "benchmark/footprint.hpp"
 #include "benchmark/verification.hpp"
+#include "solvers/verification.hpp"
 
 namespace strata {
 namespace {
@@ -37,11 +38,37 @@ void verify_pair(const Communicator& world, const Geometry& geometry, const Modu
   }
 }
 
+void verify_solvers(const Communicator& world, const std::vector<Choice<SolverModule>>& solvers,
+                    const std::vector<Choice<FormatModule>>& formats, Json& rows) {
+  say(world, "\n{:<9} {:<52}{:<15}{:>9}{:>9}{:>11}", "format", "solver", "after", "real", "complex", "tolerance");
+  for (const auto& format : formats) {
+    for (const auto& solver : solvers) {
+      try {
+        for (const SolverCheck& check : verify_solver(world, solver, {.format = format, .preconditioner = {}})) {
+          say(world, "{:<9} {:<52}{:<15}{:>9.1e}{:>9.1e}{:>11.0e}  {}", format.text(), check.solver, check.what,
+              check.real_error, check.complex_error, check.tolerance, check.passed() ? "ok" : "FAILED");
+          rows.push_back({{"format", format.text()}, {"solver", check.solver}, {"after", check.what},
+                          {"real_error", check.real_error}, {"complex_error", check.complex_error},
+                          {"tolerance", check.tolerance}, {"passed", check.passed()}});
+        }
+      } catch (const InputError& error) {
+        say(world, "{:<9} {:<52}FAILED: {}", format.text(), solver.text(), error.what());
+        rows.push_back({{"format", format.text()}, {"solver", solver.text()}, {"error", error.what()}, {"passed", false}});
+      }
+    }
+  }
+}
+
 }  // namespace
 
 int verify_command(const Communicator& world, const Settings& settings) {
   const auto formats = Formats::select(settings.text("format", "all"), "all");
   const auto orderings = Orderings::select(settings.text("ordering", "all"), "all");
+  const auto solvers = Solvers::select(settings.text("solver", "all"), "all");
+  const bool names_solver = settings.find("solver") != nullptr;
+  const bool names_ordering = settings.find("ordering") != nullptr;
+  const bool checks_kernels = names_ordering || !names_solver;
+  const bool checks_solvers = names_solver || (!names_ordering && settings.find("format") == nullptr);
   const FormatModule& largest = **std::ranges::max_element(
       formats, {}, [](const auto& format) { return format->bytes_per_entry; });
   const Job job(world, settings, default_box, largest);
@@ -52,14 +79,17 @@ int verify_command(const Communicator& world, const Settings& settings) {
   require_writable(world, settings, "json");
   job.announce();
 
-  say(world, "\n{:<9} {:<12} {:<26}{:>12}{:>15}{:>11}", "format", "ordering", "kernel",
-      "HPCG values", "random values", "tolerance");
   Json rows = Json::array();
-  for (const auto& format : formats) {
-    for (const auto& ordering : orderings) {
-      verify_pair(world, job.geometry(), {.format = format, .ordering = ordering}, rows);
+  if (checks_kernels) {
+    say(world, "\n{:<9} {:<12} {:<26}{:>12}{:>15}{:>11}", "format", "ordering", "kernel",
+        "HPCG values", "random values", "tolerance");
+    for (const auto& format : formats) {
+      for (const auto& ordering : orderings) {
+        verify_pair(world, job.geometry(), {.format = format, .ordering = ordering}, rows);
+      }
     }
   }
+  if (checks_solvers) verify_solvers(world, solvers, formats, rows);
   const auto failures = std::count_if(rows.begin(), rows.end(),
                                       [](const Json& row) { return row.at("passed") == false; });
   say(world, "\n{} of {} checks failed", failures, rows.size());

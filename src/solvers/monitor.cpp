@@ -14,6 +14,7 @@ bool Monitor::step(double reduction) {
     progress_(fmt::format("iteration {}, residual about {:.2e}, {:.0f} s", iterations(), estimate,
                           heartbeat_.seconds()));
   }
+  if (!patience_.lasts(estimate)) limit_ = iterations();
   arrived_ = suffices(reduction);
   return !arrived_ && !exhausted();
 }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <functional>
+#include <limits>
 #include <string>
 #include <vector>
 
@@ -10,6 +11,26 @@ namespace strata {
 
 /// Takes a line for the user.
 using Progress = std::function<void(const std::string&)>;
+
+/// Gives up on an iteration that has gone a while without gaining a digit.
+class Patience {
+ public:
+  explicit Patience(double iterations = std::numeric_limits<double>::infinity(), double first_norm = 1) : limit_(iterations), mark_(first_norm) {}
+
+  bool lasts(double norm, double iterations = 1) {
+    waited_ += iterations;
+    if (norm < mark_ / 10) {
+      mark_ = norm;
+      waited_ = 0;
+    }
+    return waited_ < limit_;
+  }
+
+ private:
+  double limit_;
+  double mark_;
+  double waited_ = 0;
+};
 
 /// Counts a solve's iterations, keeps their history, and tells a solver when to stop. Residuals are
 /// relative to ‖b‖. Every rank passes it the same numbers, and so gets the same answers.
@@ -37,7 +58,10 @@ class Monitor {
   /// Starts a pass from this true residual, which replaces the last estimate.
   void confirm(double residual);
   /// For the count of all iterations so far.
-  void set_limit(Count iterations) { limit_ = iterations; }
+  void set_limit(Count iterations, Patience patience) {
+limit_ = iterations;
+ patience_ = patience;
+}
   /// From before the first iteration.
   [[nodiscard]] const std::vector<double>& history() const { return history_; }
 
@@ -48,6 +72,7 @@ class Monitor {
   double residual_ = 0;
   bool arrived_ = false;
   Count limit_ = 0;
+  Patience patience_;
   std::vector<double> history_{0};
   Progress progress_;
   Heartbeat heartbeat_{2};

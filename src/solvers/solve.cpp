@@ -63,31 +63,34 @@ class Iterate {
       const bool finite = std::isfinite(residual());
       if (!failure && (!finite || monitor_.iterations() == iterations)) failure = Status::breakdown;
       const bool again = failure && !converged() && !monitor_.exhausted() && recovers(method);
-      if (finite && (!again || norm_ < before)) {
+      if (finite) {
         std::swap(*x_, next_);
+        if (norm_ > before && before < best_norm_) set_aside(before);
       } else {
         measure(*x_);
       }
       monitor_.confirm(residual());
+      if (again || (failure && failure != Status::diverged)) return_to_best();
       if (failure && !again && !converged()) return *failure;
     }
     return Status::converged;
   }
 
-  /// Keeps the best x that it has been shown, and returns to that from a worse one.
-  void keep_best() {
-    if (norm_ <= best_norm_) {
-      best_ = {"best x", x_->size()};
-      scale(best_, 1, *x_);
-      best_norm_ = norm_;
-    } else {
-      scale(*x_, 1, best_);
-      measure(*x_);
-      monitor_.confirm(residual());
-    }
+  void return_to_best() {
+    if (norm_ <= best_norm_) return;
+    scale(*x_, 1, best_);
+    measure(*x_);
+    monitor_.confirm(residual());
   }
 
  private:
+  /// Keeps the x that a pass has just made worse.
+  void set_aside(double norm) {
+    if (best_.size() == 0) best_ = {"best x", next_.size()};
+    std::swap(best_, next_);
+    best_norm_ = norm;
+  }
+
   /// A stronger setting may find the matrix singular, or not fit.
   bool recovers(Method<Scalar>& method) {
     try {
@@ -138,7 +141,7 @@ Outcome solve(System<Scalar>& system, const Array<Scalar>& b, Array<Scalar>& x,
     if (turn > 0 && left == 0) break;
     if (candidates.size() > 1) {
       task.note(fmt::format("trying {}: {}", solver.text(), bid.reason));
-      iterate.keep_best();
+      iterate.return_to_best();
     }
     task.report() = {.solver = solver.text(), .format = {}, .notes = task.report().notes, .figures = {}, .kernels = {}, .stages = {}};
     std::unique_ptr<Method<Scalar>> method;
@@ -154,14 +157,15 @@ Outcome solve(System<Scalar>& system, const Array<Scalar>& b, Array<Scalar>& x,
     }
     // Some iterations are held back for those that may follow, but a short limit is not split.
     constexpr Count least_share = 1000;
-    monitor.set_limit(monitor.iterations() + (last ? left : std::min(left, std::max(least_share, left / 2))));
+    monitor.set_limit(monitor.iterations() + (last ? left : std::min(left, std::max(least_share, left / 2))),
+ last ? Patience() : Patience(300 + 2 * std::sqrt(static_cast<double>(system.rows().partition.rows())), iterate.residual()));
     status = iterate.run(*method);
     metered(reporting, [&] { method->describe(task.report()); });
     if (status != Status::converged && !last) {
       task.note(fmt::format("{} ended with '{}' at a residual of {:.1e}", solver.text(), name_of(status), iterate.residual()));
     }
   }
-  if (candidates.size() > 1 && status != Status::converged) iterate.keep_best();
+  if (candidates.size() > 1 && status != Status::converged) iterate.return_to_best();
 
   device::fence();
   const double setup_seconds = world.max(setup.seconds + task.late_setup().seconds);

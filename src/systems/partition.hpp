@@ -26,6 +26,12 @@ struct Partition {
     return partition;
   }
 
+  static Partition all_on_root(Count rows, int ranks) {
+    Partition partition{.starts = std::vector<Count>(ranks + 1, rows)};
+    partition.starts.front() = 0;
+    return partition;
+  }
+
   [[nodiscard]] Count rows() const { return starts.back(); }
   [[nodiscard]] Count size(int rank) const { return starts[rank + 1] - starts[rank]; }
   [[nodiscard]] int owner(Count row) const {

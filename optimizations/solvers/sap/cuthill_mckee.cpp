@@ -1,6 +1,7 @@
 #include "optimizations/solvers/sap/cuthill_mckee.hpp"
 
 #include <algorithm>
+#include <limits>
 #include <numeric>
 #include <utility>
 
@@ -9,7 +10,14 @@ namespace {
 
 class Search {
  public:
-  explicit Search(const Neighbors& graph) : graph_(&graph), seen_in_(graph.vertices()) {}
+  /// Vertices of a higher degree than `crowded` come first, and no search passes through them.
+  Search(const Neighbors& graph, Index crowded) : graph_(&graph), seen_in_(graph.vertices()) {
+    for (Index vertex = 0; vertex < graph.vertices(); ++vertex) {
+      if (rank(vertex).first <= crowded) continue;
+      seen_in_[vertex] = std::numeric_limits<Count>::max();
+      order_.push_back(vertex);
+    }
+  }
 
   /// Appends the component of `start`, from a far end of it, if it has not been yet.
   void add_component(Index start) {
@@ -42,7 +50,7 @@ class Search {
       for (const std::size_t end = order_.size(); next < end; ++next) {
         const std::size_t found = order_.size();
         for (const Index other : graph_->of(order_[next])) {
-          if (seen_in_[other] == searches_) continue;
+          if (seen_in_[other] >= searches_) continue;
           seen_in_[other] = searches_;
           order_.push_back(other);
         }
@@ -58,32 +66,63 @@ class Search {
   std::vector<Index> order_;
 };
 
-/// Fills in the half-bandwidth, and returns a measure of the work within the envelope.
+/// Fills in the half-bandwidth, and returns the multiply-adds of factoring within the envelope.
 double measure(const Neighbors& graph, Narrowed& order) {
-  double work = 0;
+  std::vector<Index> joining(graph.vertices());
   for (Index vertex = 0; vertex < graph.vertices(); ++vertex) {
-    Index width = 0;
-    for (const Index other : graph.of(vertex)) width = std::max(width, order.place[vertex] - order.place[other]);
-    order.half_bandwidth = std::max(order.half_bandwidth, width);
-    work += static_cast<double>(width) * width;
+    Index first = order.place[vertex];
+    for (const Index other : graph.of(vertex)) first = std::min(first, order.place[other]);
+    order.half_bandwidth = std::max(order.half_bandwidth, order.place[vertex] - first);
+    ++joining[first];
+  }
+  double work = 0;
+  double front = 0;
+  for (const Index rows : joining) {
+    front += rows - 1;
+    work += front * front;
   }
   return work;
 }
 
-}  // namespace
-
-Narrowed narrow(const Neighbors& graph) {
+Narrowed reverse_cuthill_mckee(const Neighbors& graph, Index crowded) {
   const Index size = graph.vertices();
-  Narrowed same{.place = std::vector<Index>(size)};
-  std::iota(same.place.begin(), same.place.end(), 0);
-  if (size == 0) return same;
-
-  Search search(graph);
-  search.add_component(std::ranges::min(same.place, {}, [&](Index v) { return search.rank(v); }));
+  Search search(graph, crowded);
+  Index loneliest = 0;
+  for (Index vertex = 0; vertex < size; ++vertex) {
+    if (search.rank(vertex) < search.rank(loneliest)) loneliest = vertex;
+  }
+  search.add_component(loneliest);
   for (Index vertex = 0; vertex < size; ++vertex) search.add_component(vertex);
   Narrowed reversed{.place = std::vector<Index>(size)};
   for (Index i = 0; i < size; ++i) reversed.place[search.order()[i]] = size - 1 - i;
-  return measure(graph, reversed) < measure(graph, same) ? reversed : same;
+  return reversed;
+}
+
+}  // namespace
+
+Narrowed narrow(const Neighbors& graph, bool arrow) {
+  Narrowed best{.place = std::vector<Index>(graph.vertices())};
+  std::iota(best.place.begin(), best.place.end(), 0);
+  if (graph.others().empty()) return best;
+  double least = measure(graph, best);
+  const auto attempt = [&](Index crowded, double gain) {
+    Narrowed order = reverse_cuthill_mckee(graph, crowded);
+    const double work = measure(graph, order);
+    if (gain * work >= least) return;
+    least = work;
+    best = std::move(order);
+  };
+  attempt(graph.vertices(), 1);
+
+  // Another search costs about this many multiply-adds for each edge.
+  constexpr double search_cost = 2000;
+  const auto edges = static_cast<double>(graph.others().size());
+  Index highest = 0;
+  for (Index vertex = 0; vertex < graph.vertices(); ++vertex) highest = std::max(highest, static_cast<Index>(graph.of(vertex).size()));
+  for (Index crowded = highest / 2; arrow && crowded > 2 * edges / graph.vertices() && least > search_cost * edges; crowded /= 2) {
+    attempt(crowded, 1.5);
+  }
+  return best;
 }
 
 }  // namespace strata::sap

@@ -30,11 +30,13 @@ void Inverse<Scalar>::prepare(const Setting& setting) {
   const bool matches = !facts_.banded && (setting.matches ? *setting.matches
                                                            : !is_symmetric(rows, true) || !task_->profile().positive_diagonal);
   std::vector<SolveReport::Timing>& stages = task_->report().stages;
-  if (!preparation_ || matches != facts_.matched) {
+  const bool arrow = !trims && !setting.cap && !facts_.pivoted && setting.partitions.value_or(1) == 1;
+  if (!preparation_ || matches != facts_.matched || arrow != facts_.arrow) {
     rows_.reset();
-    preparation_ = std::make_unique<Preparation<Scalar>>(rows, matches, setting.scales, setting.reorders && !facts_.banded, stages);
+    preparation_ = std::make_unique<Preparation<Scalar>>(rows, Steps{.matches = matches, .scales = setting.scales, .reorders = setting.reorders && !facts_.banded, .arrow = arrow}, stages);
   }
   facts_.matched = matches;
+  facts_.arrow = arrow;
   facts_.half_bandwidth = preparation_->half_bandwidth();
   if (setting.drop_off == 0 && !setting.cap) return;
   timed(stages, "drop_off", [&] {
@@ -110,20 +112,44 @@ bool Inverse<Scalar>::factor(const Setting& setting, std::unique_ptr<Band<Inner>
 }
 
 template <class Scalar>
+bool Inverse<Scalar>::factor_with_pivoting() {
+  const Communicator& world = task_->world();
+  const Count size = task_->system().rows().partition.rows();
+  facts_.partitions = 1;
+  facts_.coupled = false;
+  facts_.block_half_bandwidth = facts_.half_bandwidth;
+  facts_.bytes = Pivoted<Scalar>::bytes(size, facts_.half_bandwidth);
+  // They are made on the host and then copied.
+  if (!has_room(world, Memory::host, world.is_root() ? 2 * facts_.bytes : 0)) return false;
+  const Rows<Scalar>& rows = arrange(Partition::all_on_root(size, world.size()));
+  timed(task_->report().stages, "factoring", [&] {
+    world.fail_together([&] { pivoted_ = std::make_unique<Pivoted<Scalar>>(rows, facts_.half_bandwidth); });
+  });
+  facts_.boosted_pivots = world.total(pivoted_->boosted());
+  return true;
+}
+
+template <class Scalar>
 void Inverse<Scalar>::build(const Setting& given) {
   single_.reset();
   double_.reset();
-  facts_.single = given.single;
+  pivoted_.reset();
+  facts_.pivoted = given.pivots.value_or(false);
+  facts_.single = given.single && !facts_.pivoted;
   for (Setting setting = given;; setting.cap = facts_.half_bandwidth / 2) {
     prepare(setting);
-    if (setting.single ? factor(setting, single_) : factor(setting, double_)) break;
+    if (facts_.pivoted ? factor_with_pivoting() : (facts_.single ? factor(setting, single_) : factor(setting, double_))) break;
     const std::string lack = fmt::format("factors with a half-bandwidth of {} need {:.3g} GB, which is not free",
                                          facts_.half_bandwidth, facts_.bytes / 1e9);
-    if (given.cap || facts_.half_bandwidth == 0) throw InputError("sap's {}; lower its cap, or use more nodes", lack);
+    if (given.cap || facts_.pivoted || facts_.half_bandwidth == 0) throw InputError("sap's {}; lower its cap, or use more nodes", lack);
     task_->note(lack + "; dropping the outer half");
   }
   facts_.dropped = preparation_ && facts_.half_bandwidth < preparation_->half_bandwidth();
+  report();
+}
 
+template <class Scalar>
+void Inverse<Scalar>::report() {
   const auto figure = [](const char* name, Count value) { return SolveReport::Figure{name, static_cast<double>(value)}; };
   task_->report().figures = {figure("partitions", facts_.partitions),
                              figure("coupled", facts_.coupled ? 1 : 0),
@@ -135,7 +161,7 @@ void Inverse<Scalar>::build(const Setting& given) {
   task_->note(fmt::format("sap: {} input, half-bandwidth {}, {} partition(s){}, {} factors{}",
                           facts_.banded ? "banded" : "sparse", facts_.half_bandwidth, facts_.partitions,
                           facts_.partitions == 1 ? "" : (facts_.coupled ? ", coupled" : ", decoupled"),
-                          facts_.single ? "single" : "double",
+                          facts_.single ? "single" : (facts_.pivoted ? "pivoted double" : "double"),
                           facts_.boosted_pivots == 0 ? "" : fmt::format(", {} tiny pivot(s) boosted", facts_.boosted_pivots)));
 }
 
@@ -146,9 +172,11 @@ void Inverse<Scalar>::apply(const Array<Scalar>& f, Array<Scalar>& z) {
   Scalar* const to = rows_ ? shuffled_.data() : z.data();
   if (single_) {
     single_->apply(from, to);
-  } else {
-    double_->apply(from, to);
-  }
+  } else if (double_) {
+ double_->apply(from, to);
+ } else {
+ pivoted_->apply(from, to);
+}
   if (rows_) out_of_->apply(shuffled_, z);
 }
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "optimizations/solvers/sap/band.hpp"
+#include "optimizations/solvers/sap/pivoted.hpp"
 #include "optimizations/solvers/sap/preparation.hpp"
 #include "optimizations/solvers/sap/setting.hpp"
 
@@ -13,6 +14,9 @@ struct Facts {
   bool banded = false;
   bool matched = false;
   bool coupled = false;
+  bool pivoted = false;
+  /// Whether the reordering could put crowded rows last, which suits one partition's envelope alone.
+  bool arrow = false;
   /// Whether entries were left out of the band.
   bool dropped = false;
   Count partitions = 1;
@@ -47,6 +51,8 @@ class Inverse {
   /// Returns false, and the bytes in `facts_`, if the factors would not fit.
   template <class Inner>
   bool factor(const Setting& setting, std::unique_ptr<Band<Inner>>& band);
+  bool factor_with_pivoting();
+  void report();
   /// The rows that the band is taken from, shared out like this.
   const Rows<Scalar>& arrange(const Partition& partition);
 
@@ -62,6 +68,7 @@ class Inverse {
   /// One of these.
   std::unique_ptr<Band<SingleOf<Scalar>>> single_;
   std::unique_ptr<Band<Scalar>> double_;
+  std::unique_ptr<Pivoted<Scalar>> pivoted_;
 };
 
 /// The inverse for the vectors of a packed matrix.

@@ -8,12 +8,6 @@
 namespace strata::sap {
 namespace {
 
-Partition all_on_root(Count rows, int ranks) {
-  std::vector<Count> sizes(ranks);
-  sizes.front() = rows;
-  return Partition::of_sizes(sizes);
-}
-
 /// Each rank's share of what the root holds.
 std::vector<Pick> shared_out(const Communicator& world, const std::vector<Pick>& all, const Partition& partition) {
   std::vector<std::vector<Pick>> shares(world.size());
@@ -26,7 +20,7 @@ std::vector<Pick> shared_out(const Communicator& world, const std::vector<Pick>&
 }  // namespace
 
 template <class Scalar>
-Preparation<Scalar>::Preparation(const Rows<Scalar>& rows, bool matches, bool scales, bool reorders,
+Preparation<Scalar>::Preparation(const Rows<Scalar>& rows, const Steps& steps,
                                  std::vector<SolveReport::Timing>& stages)
     : rows_(&rows), whole_(&rows) {
   const Communicator& world = rows.world;
@@ -37,14 +31,14 @@ Preparation<Scalar>::Preparation(const Rows<Scalar>& rows, bool matches, bool sc
   require_room(world, Memory::host, "reordering on one rank", world.is_root() ? bytes : 0, "choose another solver");
   if (world.size() > 1) {
     timed(stages, "gathering", [&] {
-      gathered_ = std::make_unique<Rows<Scalar>>(reassigned(rows, all_on_root(size, world.size())));
+      gathered_ = std::make_unique<Rows<Scalar>>(reassigned(rows, Partition::all_on_root(size, world.size())));
     });
     whole_ = gathered_.get();
   }
   for (Index i = 0; i < whole_->count(); ++i) row_sources_.push_back({.from = i, .factor = 1});
   column_places_ = row_sources_;
 
-  if (matches) {
+  if (steps.matches) {
     timed(stages, "matching", [&] {
       std::string singular;
       try {
@@ -52,8 +46,8 @@ Preparation<Scalar>::Preparation(const Rows<Scalar>& rows, bool matches, bool sc
         std::ranges::transform(whole_->values.on_host(), moduli.begin(), modulus<Scalar>);
         const Matching matching = match(whole_->offsets.on_host(), whole_->columns.on_host(), std::move(moduli));
         for (Index i = 0; i < whole_->count(); ++i) {
-          row_sources_[matching.column[i]] = {.from = i, .factor = scales ? matching.row_scale[i] : 1};
-          column_places_[i].factor = scales ? matching.column_scale[i] : 1;
+          row_sources_[matching.column[i]] = {.from = i, .factor = steps.scales ? matching.row_scale[i] : 1};
+          column_places_[i].factor = steps.scales ? matching.column_scale[i] : 1;
         }
       } catch (const Unsolvable& reason) {
         singular = reason.what();
@@ -61,7 +55,7 @@ Preparation<Scalar>::Preparation(const Rows<Scalar>& rows, bool matches, bool sc
       if (singular = world.first_text(singular); !singular.empty()) throw Unsolvable("{}", singular);
     });
   }
-  timed(stages, "cuthill_mckee", [&] { order(reorders); });
+  timed(stages, "cuthill_mckee", [&] { order(steps); });
 }
 
 template <class Scalar>
@@ -75,7 +69,7 @@ void Preparation<Scalar>::for_each_entry(Count row, const Visit& visit) const {
 }
 
 template <class Scalar>
-void Preparation<Scalar>::order(bool reorders) {
+void Preparation<Scalar>::order(const Steps& steps) {
   const Index size = whole_->count();
   const auto each_edge = [&](const auto& visit) {
     for (Index row = 0; row < size; ++row) {
@@ -83,8 +77,8 @@ void Preparation<Scalar>::order(bool reorders) {
     }
   };
   Index widest = 0;
-  if (reorders) {
-    const Narrowed narrowed = narrow(Neighbors(size, each_edge));
+  if (steps.reorders) {
+    const Narrowed narrowed = narrow(Neighbors(size, each_edge), steps.arrow);
     const std::vector<Pick> sources = row_sources_;
     for (Index i = 0; i < size; ++i) {
       row_sources_[narrowed.place[i]] = sources[i];

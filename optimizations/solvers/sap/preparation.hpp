@@ -6,12 +6,20 @@
 
 namespace strata::sap {
 
+struct Steps {
+ bool matches;
+ bool scales;
+ bool reorders;
+ /// As in `narrow`.
+ bool arrow;
+};
+
 template <class Scalar>
 class Preparation {
  public:
-  /// Every method is collective, and adds its time to `stages`. Throws Unsolvable for a matrix whose
+  /// Every method is collective. This one adds its times to `stages`. Throws Unsolvable for a matrix whose
   /// pattern is singular, if it matches.
-  Preparation(const Rows<Scalar>& rows, bool matches, bool scales, bool reorders,
+  Preparation(const Rows<Scalar>& rows, const Steps& steps,
               std::vector<SolveReport::Timing>& stages);
 
   /// After reordering.
@@ -27,7 +35,7 @@ class Preparation {
   [[nodiscard]] Shuffle<Scalar> out_of(const Partition& partition) const;
 
  private:
-  void order(bool reorders);
+  void order(const Steps& steps);
   /// Calls `visit(band's column, value)` for one of the band's rows, on the root.
   template <class Visit>
   void for_each_entry(Count row, const Visit& visit) const;

@@ -40,9 +40,9 @@ class Sap final : public Method<Scalar> {
       last_norm_ = std::numeric_limits<double>::infinity();
       return true;
     }
-    if (!strengthen("stalled")) {
+    if (!strengthen(true)) {
       const Facts& facts = inverse_->facts();
-      if (facts.exact() && !facts.single) task_->note("the matrix is singular to working precision, or the tolerance lies below its rounding");
+      if (facts.pivoted) task_->note("the matrix is singular to working precision, or the tolerance lies below its rounding");
       return false;
     }
     const Meter meter(task_->late_setup());
@@ -64,7 +64,7 @@ class Sap final : public Method<Scalar> {
     do {
       inverse_->build(setting_);
       ++attempts_;
-    } while (inverse_->facts().boosted_pivots > 0 && strengthen("met a tiny pivot"));
+    } while (inverse_->facts().boosted_pivots > 0 && strengthen(false));
     const Facts& facts = inverse_->facts();
     if (facts.boosted_pivots > 0 && facts.exact()) task_->note("the matrix may be singular, and x then one solution of many");
     // Truncation may be below what single precision resolves, but hardly below double.
@@ -73,9 +73,10 @@ class Sap final : public Method<Scalar> {
   }
 
   /// Changes one thing that the user left open.
-  bool strengthen(std::string_view reason) {
+  bool strengthen(bool stalled) {
     const Facts& facts = inverse_->facts();
     const char* change = nullptr;
+    if (facts.pivoted) return false;
     if (!fixed_.partitions && facts.partitions > 2 && facts.boosted_pivots == 0) {
       setting_.partitions = 2;
       change = "two partitions";
@@ -88,8 +89,11 @@ class Sap final : public Method<Scalar> {
     } else if (!fixed_.partitions && facts.partitions > 1) {
       setting_.partitions = 1;
       change = "one partition";
-    }
-    if (change != nullptr) task_->note(fmt::format("sap {}, and moves to {}", reason, change));
+    } else if (!fixed_.pivots && facts.exact() && stalled) {
+ setting_.pivots = true;
+ change = "partial pivoting";
+}
+    if (change != nullptr) task_->note(fmt::format("sap {}, and moves to {}", stalled ? "stalled" : "met a tiny pivot", change));
     return change != nullptr;
   }
 

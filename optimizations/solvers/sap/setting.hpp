@@ -17,6 +17,7 @@ inline constexpr std::array parameters{
     Parameter{"drop-off", "0", "X", "The share of the squared norm that outer diagonals may take with them"},
     Parameter{"cap", "auto", "auto|0|N", "The widest half-bandwidth that is kept; auto keeps what fits in memory"},
     Parameter{"third-stage", "auto", "auto|yes|no", "Cuthill-McKee again inside each block"},
+    Parameter{"pivoting", "auto", "auto|yes|no", "Partial pivoting, in double precision and one partition; auto as a last resort"},
     Parameter{"outer", "auto", "auto|bicgstab|cg", "The solver's iteration; auto first tries plain refinement"},
 };
 
@@ -32,7 +33,8 @@ struct Setting {
         reorders(given.text("reordering") == "yes"),
         drop_off(given.number("drop-off").value_or(0)),
         cap(given.whole("cap")),
-        third_stage(either(given, "third-stage", "yes")) {}
+        third_stage(either(given, "third-stage", "yes")),
+ pivots(either(given, "pivoting", "yes")) {}
 
   bool single;
   std::optional<Count> partitions;
@@ -44,6 +46,7 @@ struct Setting {
   double drop_off;
   std::optional<Count> cap;
   std::optional<bool> third_stage;
+  std::optional<bool> pivots;
 
  private:
   static std::optional<bool> either(const Parameters& given, std::string_view name, std::string_view yes) {
