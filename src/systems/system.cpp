@@ -6,6 +6,24 @@
 #include "sparse/vector_space.hpp"
 
 namespace strata {
+namespace {
+
+constexpr int run_width = on_gpu ? 1 : 8;
+
+/// For a row of a full band, whose columns need not be read.
+template <class Scalar>
+KOKKOS_FORCEINLINE_FUNCTION Scalar dot_run(const Scalar* values, const Scalar* x, Count length) {
+  using Run = Pack<run_width, Scalar>;
+  const Lanes<run_width> lanes{.bypass = false};
+  Run sum;
+  Count k = 0;
+  for (; k + run_width <= length; k += run_width) sum = sum + lanes.stream(values + k) * Run::load(x + k);
+  Scalar rest{};
+  for (; k < length; ++k) rest += values[k] * x[k];
+  return sum.sum() + rest;
+}
+
+}  // namespace
 
 template <class Scalar>
 System<Scalar>::System(Rows<Scalar> rows)
@@ -46,9 +64,16 @@ double System<Scalar>::residual(const Array<Scalar>& b, const Array<Scalar>& x, 
                                 [&](Count k) { return One::load(values + k) * One::load(entry_of(columns[k])); });
         };
         // Ghosts come only at a row's ends.
-        const One product = first == end || (columns[first] < rows && columns[end - 1] < rows)
-                ? sum([&](Index column) { return own + column; })
-                : sum([&](Index column) { return column < rows ? own + column : ghosts + (column - rows); });
+        const bool local = first == end || (columns[first] < rows && columns[end - 1] < rows);
+        One product;
+        if (!local) {
+          product = sum([&](Index column) { return column < rows ? own + column : ghosts + (column - rows); });
+        } else if (!on_gpu && end - first >= run_width && columns[end - 1] - columns[first] == end - 1 - first) {
+          prefetch<1>(columns + first, 8 * (end - first) * Count{sizeof(Index)});
+ product = One::all(dot_run(values + first, own + columns[first], end - first));
+        } else {
+          product = sum([&](Index column) { return own + column; });
+        }
         (One::load(wanted + row) - product).store(left + row);
       });
   return norm(r);

@@ -2,7 +2,7 @@
 
 #include <numeric>
 
-#include "optimizations/solvers/sap/group_work.hpp"
+#include "optimizations/solvers/sap/factor_work.hpp"
 
 namespace strata::sap {
 

@@ -14,7 +14,7 @@ Count partitions_per_rank(Count rows, Count half_bandwidth, bool banded, int lan
   const Count shortest = (banded ? 6 : 10) * half_bandwidth + (banded ? 256 : 4096);
   const Count most = rows / shortest;
   const Count threads = device::is_gpu() ? 4096 : device::task_count();
-  if (banded && half_bandwidth <= widest_interleaved && most >= 4 * threads * lanes) return threads * lanes;
+  if (banded && half_bandwidth <= widest_interleaved && most >= 12 * threads * lanes) return threads * lanes;
   return std::min(most, threads);
 }
 
