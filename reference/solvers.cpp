@@ -70,7 +70,8 @@ Numbers solve_blocks(const Dense& a, const std::vector<Size>& starts, const Numb
   Numbers g;
   for (Size p = 0; p + 1 < starts.size(); ++p) {
     const Size size = starts[p + 1] - starts[p];
-    for (const Number& value : solve_directly(part(a, starts[p], starts[p], size), part(f, starts[p], size))) {
+    for (const Number& value :
+         solve_directly(part(a, starts[p], starts[p], size), part(f, starts[p], size))) {
       g.push_back(value);
     }
   }
@@ -190,13 +191,16 @@ Inverse sap_inverse(const Dense& a, int partitions, bool coupled) {
   const Size n = a.size();
   const auto count = static_cast<Size>(partitions);
   std::vector<Size> starts{0};
-  for (Size p = 0; p < count; ++p) starts.push_back(starts.back() + n / count + (p < n % count ? 1 : 0));
+  for (Size p = 0; p < count; ++p)
+    starts.push_back(starts.back() + n / count + (p < n % count ? 1 : 0));
   Size k = 0;
   for (Size i = 0; i < n; ++i) {
-    for (Size j = 0; j < n; ++j) k = a[i][j] == Number(0) ? k : std::max(k, std::max(i, j) - std::min(i, j));
+    for (Size j = 0; j < n; ++j)
+      k = a[i][j] == Number(0) ? k : std::max(k, std::max(i, j) - std::min(i, j));
   }
   std::vector<Dense> systems;
-  for (Size p = 1; p < count && coupled; ++p) systems.push_back(reduced_system(a, starts, starts[p], k));
+  for (Size p = 1; p < count && coupled; ++p)
+    systems.push_back(reduced_system(a, starts, starts[p], k));
 
   return [=](Numbers f) {
     const Numbers g = solve_blocks(a, starts, f);
@@ -250,12 +254,17 @@ const std::vector<Trial>& trials() {
     };
   };
   static const std::vector<Trial> all{
-      {"jacobi", "omega=0.8", 5, [](const Dense& a, const Numbers& b, int steps) { return jor(a, b, 0.8, steps); }},
+      {"jacobi", "omega=0.8", 5,
+       [](const Dense& a, const Numbers& b, int steps) { return jor(a, b, 0.8, steps); }},
       {"cg", "", 5, cg, true},
       {"bicg", "", 5, bicg},
       {"bicg", "adjoint=stored,fused=no", 5, bicg},
-      {"gmres", "restart=4", 7, [](const Dense& a, const Numbers& b, int steps) { return gmres(a, b, 4, steps); }},
-      {"bicgstab", "", 2, [](const Dense& a, const Numbers& b, int loops) { return bicgstab(a, b, diagonal_inverse(a), loops); }},
+      {"gmres", "restart=4", 7,
+       [](const Dense& a, const Numbers& b, int steps) { return gmres(a, b, 4, steps); }},
+      {"bicgstab", "", 2,
+       [](const Dense& a, const Numbers& b, int loops) {
+         return bicgstab(a, b, diagonal_inverse(a), loops);
+       }},
       {"sap", "partitions=7,coupling=decoupled,outer=bicgstab", 1, sap(7, false)},
       {"sap", "partitions=19,coupling=coupled,outer=bicgstab", 1, sap(19, true)},
   };

@@ -33,6 +33,10 @@ std::unique_ptr<PackedParts<double>> pack_lopsided(const Packing<double>& packin
                       [](bool right, double value) { return right ? 0.9 * value : value; });
 }
 
+std::unique_ptr<PackedParts<Complex>> pack_faithfully(const Packing<Complex>& packing) {
+  return Formats::choose("csr")->pack.complex(packing);
+}
+
 Ordering all_at_once(const Graph& graph, const Parameters& /*parameters*/) {
   const Index rows = graph.matrix.rows();
   return {.rows = counting(rows), .group_starts = {0, rows}};
@@ -51,7 +55,7 @@ const Formats::Entry lopsided({
              .rules = Rules::strict,
              .description = "Shrinks the entries right of the diagonal"},
     .bytes_per_entry = 13,
-    .pack = {.real = pack_lopsided, .complex = nullptr},
+    .pack = {.real = pack_lopsided, .complex = pack_faithfully},
 });
 
 const Orderings::Entry racing({

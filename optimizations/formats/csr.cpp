@@ -11,7 +11,8 @@ struct CsrRows {
   const Scalar* values;
 
   template <int W, class Also = Untransposed>
-  KOKKOS_FORCEINLINE_FUNCTION Pack<W, Scalar> product(Lanes<W> lanes, Index first, const Scalar* x, Also also = {}) const {
+  KOKKOS_FORCEINLINE_FUNCTION Pack<W, Scalar> product(Lanes<W> lanes, Index first, const Scalar* x,
+                                                      Also also = {}) const {
     using One = Pack<1, Scalar>;
     return Pack<W, Scalar>::template join<1>([&](int lane) {
       const auto row = also.template rows<1>(lane);
@@ -21,7 +22,8 @@ struct CsrRows {
         row.add(column, One::all(value));
         return One::all(value) * One::load(x + column);
       };
-      return sum_compressed(Lanes<1>{.hints = lanes.hints}, values, columns, starts[first + lane], starts[first + lane + 1], term);
+      return sum_compressed(Lanes<1>{.hints = lanes.hints}, values, columns, starts[first + lane],
+                            starts[first + lane + 1], term);
     });
   }
 };

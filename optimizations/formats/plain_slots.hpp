@@ -35,7 +35,6 @@ struct SlotRows {
         const Scalar* const value = values + at(k);
         const Index* const column = columns + at(k);
 
-
         lanes.template look_ahead<W * sizeof(Scalar), Places::slots_ahead * sizeof(Scalar) * W>(
             value);
         lanes.template look_ahead<W * sizeof(Index), Places::slots_ahead * sizeof(Index) * W>(

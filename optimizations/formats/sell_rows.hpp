@@ -1,7 +1,6 @@
-// How kernels read sliced ELL. The entry in lane l of a slot has the column base + l + offset, where
-// the slot has the base and the entry has the offset, of 8, 16 or 32 bits as its slice needs.
+// How kernels read sliced ELL. The entry in lane l of a slot has the column base + l + offset,
+// where the slot has the base and the entry has the offset, of 8, 16 or 32 bits as its slice needs.
 #pragma once
-
 
 #include <cstdint>
 #include <cstring>
@@ -40,7 +39,13 @@ KOKKOS_FORCEINLINE_FUNCTION Pack<W, Scalar> gather_shifted(const Scalar* x, cons
 
 template <int W, class Scalar, class Offset>
 STRATA_CALLED_FUNCTION Pack<W, Scalar> gather_rarely(const Scalar* x, const Offset* shift) {
-  return gather_shifted<W>(x, shift);
+  // The rows of a dense matrix all have the same column in a slot.
+  Offset differences = 0;
+  for (int lane = 0; lane < W; ++lane)
+    differences |=
+        static_cast<Offset>(shift[lane] + lane - shift[0]);  // NOLINT(bugprone-signed-bitwise)
+  return differences == 0 && shift[0] > INT8_MIN + W ? Pack<W, Scalar>::all(x[shift[0]])
+                                                     : gather_shifted<W>(x, shift);
 }
 
 /// The slots of some adjacent rows of a slice.
@@ -57,12 +62,16 @@ struct Slots {
   template <int Batch>
   KOKKOS_FORCEINLINE_FUNCTION Pack<1, Scalar> sum_one(Lanes<1> lanes, const Scalar* x) const {
     const auto value_in = [&](Count k) { return lanes.stream(value + k * height); };
-    if (offset == nullptr) return sum_row<Batch>(count, x, value_in, [&](Count k) { return base[k] + lane; });
-    return sum_row<Batch>(count, x, value_in, [&](Count k) { return base[k] + lane + lanes.once(offset + k * height); });
+    if (offset == nullptr)
+      return sum_row<Batch>(count, x, value_in, [&](Count k) { return base[k] + lane; });
+    return sum_row<Batch>(count, x, value_in, [&](Count k) {
+      return base[k] + lane + lanes.once(offset + k * height);
+    });
   }
 
   template <int W, class Also>
-  KOKKOS_FORCEINLINE_FUNCTION Pack<W, Scalar> sum(Lanes<W> lanes, const Scalar* x, const Also& also) const {
+  KOKKOS_FORCEINLINE_FUNCTION Pack<W, Scalar> sum(Lanes<W> lanes, const Scalar* x,
+                                                  const Also& also) const {
     if constexpr (sizeof(Offset) == 1) {
       if (offset == nullptr) return loop<true>(lanes, x, also);
     }
@@ -70,7 +79,8 @@ struct Slots {
   }
 
   template <bool Runs, int W, class Also>
-  KOKKOS_FORCEINLINE_FUNCTION Pack<W, Scalar> loop(Lanes<W> lanes, const Scalar* x, const Also& also) const {
+  KOKKOS_FORCEINLINE_FUNCTION Pack<W, Scalar> loop(Lanes<W> lanes, const Scalar* x,
+                                                   const Also& also) const {
     constexpr bool narrow = sizeof(Offset) == 1;
     Pack<W, Scalar> total;
     for (Count k = 0; k < count; ++k) {
@@ -87,7 +97,8 @@ struct Slots {
         continue;
       }
       const Offset* const shift = offset + k * height;
-      const auto factors = narrow && W == block_rows ? gather_rarely<W>(x + first, shift) : gather_shifted<W>(x + first, shift);
+      const auto factors = narrow && W == block_rows ? gather_rarely<W>(x + first, shift)
+                                                     : gather_shifted<W>(x + first, shift);
       const auto slot = lanes.stream(value + k * height);
       total = total + factors * slot;
       also.scatter([&](int l) { return first + l + shift[l]; }, slot);
@@ -97,11 +108,16 @@ struct Slots {
   }
 };
 
-/// For lower slices and wider offsets. The slots come as plain arguments, which travel in registers.
+/// For lower slices and wider offsets. The slots come as plain arguments, which travel in
+/// registers.
 template <int W, class Scalar, class Offset, class Also>
-STRATA_CALLED_FUNCTION Pack<W, Scalar> sum_any(const Index* base, const Scalar* value, const Offset* offset, const Scalar* x,
-    Index count, Index height, Index lane, Lanes<W> lanes, [[maybe_unused]] Also also, [[maybe_unused]] int first_lane) {
-  const Slots<Scalar, Offset> slots{base, value, offset, count, W == block_rows ? W : height, W == block_rows ? 0 : lane};
+STRATA_CALLED_FUNCTION Pack<W, Scalar> sum_any(const Index* base, const Scalar* value,
+                                               const Offset* offset, const Scalar* x, Index count,
+                                               Index height, Index lane, Lanes<W> lanes,
+                                               [[maybe_unused]] Also also,
+                                               [[maybe_unused]] int first_lane) {
+  const Slots<Scalar, Offset> slots{
+      base, value, offset, count, W == block_rows ? W : height, W == block_rows ? 0 : lane};
   if constexpr (W == 1) {
     return slots.template sum_one<1>(lanes, x);
   } else {
@@ -125,7 +141,8 @@ struct SellRows {
     const Slice slice = slices[row >> height_bits];
     const bool whole = 1 << height_bits == block_rows;
     if (whole && slice.offset_bytes <= 1) [[likely]] {
-      const auto slots = slots_of(slice, narrow, block_rows, W == block_rows ? 0 : row & (block_rows - 1));
+      const auto slots =
+          slots_of(slice, narrow, block_rows, W == block_rows ? 0 : row & (block_rows - 1));
       if constexpr (W == 1) {
         return slots.template sum_one<slots_in_flight>(lanes, x);
       } else {
@@ -140,31 +157,41 @@ struct SellRows {
   }
 
   template <int W, class Also>
-  KOKKOS_FORCEINLINE_FUNCTION Pack<W, Scalar> any_product(Lanes<W> lanes, Index row, int first_lane, const Scalar* x, Also also) const {
+  KOKKOS_FORCEINLINE_FUNCTION Pack<W, Scalar> any_product(Lanes<W> lanes, Index row, int first_lane,
+                                                          const Scalar* x, Also also) const {
     const Index height = 1 << height_bits;
     const Slice slice = slices[row >> height_bits];
     const auto with = [&](const auto* offsets) {
       const auto slots = slots_of(slice, offsets, height, row & (height - 1));
-      return sum_any(slots.base, slots.value, slots.offset, x, slots.count, height, slots.lane, lanes, also, first_lane);
+      return sum_any(slots.base, slots.value, slots.offset, x, slots.count, height, slots.lane,
+                     lanes, also, first_lane);
     };
     if constexpr (W < block_rows) {
-if (slice.offset_bytes <= 1) return with(narrow);
-}
+      if (slice.offset_bytes <= 1) return with(narrow);
+    }
     return slice.offset_bytes == 2 ? with(medium) : with(wide);
   }
 
   template <int W, class Also>
-  STRATA_CALLED_FUNCTION static Pack<W, Scalar> low_product(SellRows self, Lanes<W> lanes, Index row, const Scalar* x, Also also) {
+  STRATA_CALLED_FUNCTION static Pack<W, Scalar> low_product(SellRows self, Lanes<W> lanes,
+                                                            Index row, const Scalar* x, Also also) {
     const Lanes<lowest_slice> few{.hints = lanes.hints, .bypass = lanes.bypass};
-    return Pack<W, Scalar>::template join<lowest_slice>([&](int first) { return self.any_product(few, row + first, first, x, also); });
+    return Pack<W, Scalar>::template join<lowest_slice>(
+        [&](int first) { return self.any_product(few, row + first, first, x, also); });
   }
 
   template <class Offset>
-  KOKKOS_FORCEINLINE_FUNCTION Slots<Scalar, Offset> slots_of(const Slice& slice, const Offset* offsets, Index height, Index lane) const {
+  KOKKOS_FORCEINLINE_FUNCTION Slots<Scalar, Offset> slots_of(const Slice& slice,
+                                                             const Offset* offsets, Index height,
+                                                             Index lane) const {
     return {.base = bases + slice.first_slot,
             .value = values + (Count{slice.first_slot} * height + lane),
-            .offset = slice.offset_bytes == 0 ? nullptr : offsets + (Count{slice.first_offset} * height + lane),
-            .count = slice.slots, .height = height, .lane = lane};
+            .offset = slice.offset_bytes == 0
+                          ? nullptr
+                          : offsets + (Count{slice.first_offset} * height + lane),
+            .count = slice.slots,
+            .height = height,
+            .lane = lane};
   }
 };
 

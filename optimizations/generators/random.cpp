@@ -16,7 +16,8 @@ Complex uniform_entry(Count i, Count j) { return {20 * hashed_fraction(i, j) - 1
 void insert_diagonal(Count row, Complex dominance, Terms& terms) {
   double sum = terms.empty() ? 1 : 0;
   for (const Term<Complex>& term : terms) sum += std::sqrt(squared_modulus(term.value));
-  terms.insert(std::ranges::lower_bound(terms, row, {}, &Term<Complex>::column), {row, sum * dominance});
+  terms.insert(std::ranges::lower_bound(terms, row, {}, &Term<Complex>::column),
+               {row, sum * dominance});
 }
 
 Count half_bandwidth(Count rows, const Parameters& parameters) {
@@ -33,7 +34,9 @@ Recipe banded(Count rows, const Parameters& parameters) {
     }
     insert_diagonal(row, dominance, terms);
   };
-  return {.rows = rows, .entries_per_row = static_cast<double>(std::min(rows, 2 * half + 1)), .source = source};
+  return {.rows = rows,
+          .entries_per_row = static_cast<double>(std::min(rows, 2 * half + 1)),
+          .source = source};
 }
 
 Recipe dominant(Count rows, const Parameters& parameters) {
@@ -74,7 +77,8 @@ Recipe moments(Count rows, const Parameters& parameters) {
       const double chance = own * length(j) * (1 - distance / reach);
       if (j == row || hashed_fraction(std::min(row, j), std::max(row, j)) >= chance) continue;
       const double phase = 2 * std::numbers::pi * wavelengths * distance;
-      terms.push_back({j, length(j) / (distance + 0.01) * Complex{std::cos(phase), -std::sin(phase)}});
+      terms.push_back(
+          {j, length(j) / (distance + 0.01) * Complex{std::cos(phase), -std::sin(phase)}});
     }
     insert_diagonal(row, dominance, terms);
   };
@@ -90,26 +94,33 @@ constexpr Parameter band(std::string_view fallback) {
 
 constexpr std::array banded_parameters{band("10"), dominance("1")};
 constexpr std::array dominant_parameters{
-    Parameter{"entries", "8", "N", "A row's entries beside the diagonal"}, band("all"), dominance("1.1")};
+    Parameter{"entries", "8", "N", "A row's entries beside the diagonal"}, band("all"),
+    dominance("1.1")};
 constexpr std::array moments_parameters{dominance("0.5")};
 
 const Generators::Entry banded_entry({
-    .info = {.name = "banded", .rules = Rules::strict,
-             .description = "A full band of values from -10 to 10", .parameters = banded_parameters},
+    .info = {.name = "banded",
+             .rules = Rules::strict,
+             .description = "A full band of values from -10 to 10",
+             .parameters = banded_parameters},
     .default_rows = 100000,
     .recipe = banded,
 });
 
 const Generators::Entry dominant_entry({
-    .info = {.name = "dominant", .rules = Rules::strict,
-             .description = "A few scattered entries a row, and a dominant diagonal", .parameters = dominant_parameters},
+    .info = {.name = "dominant",
+             .rules = Rules::strict,
+             .description = "A few scattered entries a row, and a dominant diagonal",
+             .parameters = dominant_parameters},
     .default_rows = 100000,
     .recipe = dominant,
 });
 
 const Generators::Entry moments_entry({
-    .info = {.name = "moments", .rules = Rules::strict,
-             .description = "Complex, 5% dense and with uneven rows, like a method of moments", .parameters = moments_parameters},
+    .info = {.name = "moments",
+             .rules = Rules::strict,
+             .description = "Complex, 5% dense and with uneven rows, like a method of moments",
+             .parameters = moments_parameters},
     .default_rows = 4000,
     .recipe = moments,
 });

@@ -17,7 +17,8 @@ struct Stencil {
   [[nodiscard]] Complex weight(Count i, Count j) const {
     if (values == Values::constant) return {1, 0};
     if (values == Values::symmetric && i > j) std::swap(i, j);
-    return {0.5 + hashed_fraction(i, j), values == Values::complex ? 0.5 * hashed_fraction(~i, j) : 0};
+    return {0.5 + hashed_fraction(i, j),
+            values == Values::complex ? 0.5 * hashed_fraction(~i, j) : 0};
   }
 
   /// The diagonal also counts the neighbours beyond the boundary, as the benchmark's does.
@@ -36,14 +37,18 @@ struct Stencil {
       const auto inside = [&](int axis) {
         return at.at(axis) + step.at(axis) >= 0 && at.at(axis) + step.at(axis) < grid.at(axis);
       };
-      if (inside(0) && inside(1) && inside(2) && column < rows) terms.push_back({column, -coupling});
+      if (inside(0) && inside(1) && inside(2) && column < rows)
+        terms.push_back({column, -coupling});
     }
     terms[diagonal].value = dominance * sum;
   }
 
   [[nodiscard]] Recipe recipe() const {
-    Recipe recipe{.rows = rows, .entries_per_row = corners ? 27.0 : 7.0,
-                  .complex = values == Values::complex, .source = *this, .grid = grid};
+    Recipe recipe{.rows = rows,
+                  .entries_per_row = corners ? 27.0 : 7.0,
+                  .complex = values == Values::complex,
+                  .source = *this,
+                  .grid = grid};
     if (values != Values::constant) return recipe;
     recipe.regridded = [fine = *this](const Triple& box, Count points) {
       Stencil coarse = fine;
@@ -65,10 +70,12 @@ constexpr std::array parameters{
 Recipe stencil(Count rows, const Parameters& given) {
   const Count side = std::max<Count>(1, std::llround(std::cbrt(static_cast<double>(rows))));
   const std::vector<std::string_view> kinds = pieces(parameters[1].values, '|');
-  return Stencil{.grid = {static_cast<Index>(side), static_cast<Index>(side), static_cast<Index>(divide_up(rows, side * side))},
+  return Stencil{.grid = {static_cast<Index>(side), static_cast<Index>(side),
+                          static_cast<Index>(divide_up(rows, side * side))},
                  .rows = rows,
                  .corners = given.text("points") == "27",
-                 .values = static_cast<Stencil::Values>(std::ranges::find(kinds, given.text("values")) - kinds.begin()),
+                 .values = static_cast<Stencil::Values>(
+                     std::ranges::find(kinds, given.text("values")) - kinds.begin()),
                  .dominance = given.number("dominance").value_or(1)}
       .recipe();
 }
@@ -76,7 +83,8 @@ Recipe stencil(Count rows, const Parameters& given) {
 const Generators::Entry entry({
     .info = {.name = "stencil",
              .rules = Rules::strict,
-             .description = "The benchmark's matrix on a cube, or on the first points of a box near one",
+             .description =
+                 "The benchmark's matrix on a cube, or on the first points of a box near one",
              .parameters = parameters},
     .default_rows = 262144,
     .recipe = stencil,

@@ -37,13 +37,13 @@ Neighbors neighbors_of(const Pattern& matrix, Index rows_per_vertex) {
   const Array<Index> columns = matrix.columns.mirror("columns", Memory::host);
   const Index rows = matrix.rows();
   return {static_cast<Index>(divide_up<Count>(rows, rows_per_vertex)), [&](const auto& visit) {
-    for (Index row = 0; row < rows; ++row) {
-      for (Count entry = offsets.data()[row]; entry < offsets.data()[row + 1]; ++entry) {
-        const Index column = columns.data()[entry];
-        if (column < rows) visit(row / rows_per_vertex, column / rows_per_vertex);
-      }
-    }
-  }};
+            for (Index row = 0; row < rows; ++row) {
+              for (Count entry = offsets.data()[row]; entry < offsets.data()[row + 1]; ++entry) {
+                const Index column = columns.data()[entry];
+                if (column < rows) visit(row / rows_per_vertex, column / rows_per_vertex);
+              }
+            }
+          }};
 }
 
 std::vector<Index> color_greedily(const Neighbors& neighbors, const std::vector<Index>& first) {

@@ -16,7 +16,9 @@ class Diagonal final : public Preconditioner<Scalar> {
   std::optional<LocalSum> apply(const Array<Scalar>& r, Array<Scalar>& z) override {
     return matrix_->space().scale_and_dot(z, matrix_->inverse_diagonal(), r);
   }
-  [[nodiscard]] const Array<Scalar>* scaling() const override { return &matrix_->inverse_diagonal(); }
+  [[nodiscard]] const Array<Scalar>* scaling() const override {
+    return &matrix_->inverse_diagonal();
+  }
 
  private:
   const Matrix<Scalar>* matrix_;
@@ -38,7 +40,10 @@ const Preconditioners::Entry diagonal({
 });
 
 const Preconditioners::Entry none({
-    .info = {.name = "none", .rules = Rules::strict, .description = "The plain method", .preference = 1},
+    .info = {.name = "none",
+             .rules = Rules::strict,
+             .description = "The plain method",
+             .preference = 1},
     .make = precondition_by<None>,
     .needs_diagonal = false,
 });

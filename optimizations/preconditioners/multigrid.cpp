@@ -1,5 +1,5 @@
-// The benchmark's V-cycle on a generated grid. A coarse point stays with the rank that owns it on the
-// finest level, so any number of rows and ranks will do.
+// The benchmark's V-cycle on a generated grid. A coarse point stays with the rank that owns it on
+// the finest level, so any number of rows and ranks will do.
 #include "solvers/multigrid.hpp"
 
 #include "solvers/task.hpp"
@@ -15,7 +15,8 @@ std::vector<Index> even_rows(const Rows<double>& rows, const Triple& grid) {
   for (Index row = 0; row < rows.count(); ++row) {
     const Count point = rows.first() + row;
     const Count line = point / grid[0];
-    if (point % grid[0] % 2 == 0 && line % grid[1] % 2 == 0 && line / grid[1] % 2 == 0) even.push_back(row);
+    if (point % grid[0] % 2 == 0 && line % grid[1] % 2 == 0 && line / grid[1] % 2 == 0)
+      even.push_back(row);
   }
   return even;
 }
@@ -23,8 +24,9 @@ std::vector<Index> even_rows(const Rows<double>& rows, const Triple& grid) {
 Preconditioned<double> make(const Order<double>& order) {
   const Recipe* const finest = order.system.recipe;
   if (finest == nullptr || !finest->regridded || !finest->grid) {
-    throw InputError("the preconditioner multigrid is for --generate stencil with its default values, "
-                     "distributed by rows; for other matrices try sgs");
+    throw InputError(
+        "the preconditioner multigrid is for --generate stencil with its default values, "
+        "distributed by rows; for other matrices try sgs");
   }
   Task<double>& task = order.task;
   auto multigrid = std::make_unique<Multigrid>(Techniques::allowed_by(Rules::standard));
@@ -38,7 +40,7 @@ Preconditioned<double> make(const Order<double>& order) {
     if (depth + 1 < levels) coarse_rows = {"coarse rows", even_rows(system->rows(), grid)};
     auto matrix = task.pack<double>(*system, task.sweep_layout(*system, coarse_rows), coarse_rows);
     if (depth == 0) first = matrix;
-    multigrid->add_level(std::move(matrix));
+    multigrid->add_level(std::move(matrix), depth + 1 == levels);
     if (depth + 1 == levels) break;
 
     const Partition partition = Partition::of_sizes(task.world().gather_all(coarse_rows.size()));

@@ -90,7 +90,8 @@ Scalar bilinear(const VectorSpace<Scalar>& space, const Scalar* x, const Scalar*
   for_each_strip(
       "bilinear", space, components_of<Scalar>, KOKKOS_LAMBDA(const Strip<Scalar>& strip) {
         typename Strip<Scalar>::Rows sum;
-        for (Index i = strip.first; i < strip.end; i += strip.step) sum = sum + strip.read(x + i) * strip.read(y + i);
+        for (Index i = strip.first; i < strip.end; i += strip.step)
+          sum = sum + strip.read(x + i) * strip.read(y + i);
         strip.set_sum(0, sum.sum());
       });
   return scalar_at<Scalar>(space.strip_totals(components_of<Scalar>), 0);
@@ -104,7 +105,8 @@ Array<Scalar> random_shadow(const Rows<Scalar>& rows, int seed) {
   const Count first = rows.first();
   for_each_index(
       "random shadow", shadow.size(), KOKKOS_LAMBDA(Count i) {
-        to[i] = scalar_of<Scalar>(hashed_fraction(seed, first + i) - 0.5, hashed_fraction(-seed, first + i) - 0.5);
+        to[i] = scalar_of<Scalar>(hashed_fraction(seed, first + i) - 0.5,
+                                  hashed_fraction(-seed, first + i) - 0.5);
       });
   return shadow;
 }
@@ -123,14 +125,16 @@ class Accounts {
   Accounts(bool complex, Count rows, Count entries) {
     const auto n = static_cast<double>(rows);
     const double multiply_add = complex ? 8 : 2;
-    flops_ = {multiply_add * static_cast<double>(entries), multiply_add * n, (complex ? 6 : 1) * n, multiply_add * n};
+    flops_ = {multiply_add * static_cast<double>(entries), multiply_add * n, (complex ? 6 : 1) * n,
+              multiply_add * n};
   }
 
   template <class Work>
   void charge(const Calls& calls, const Work& work) {
     Cost cost;
     metered(cost, work);
-    const std::array flops{calls.products * flops_[0], calls.dots * flops_[1], calls.scalings * flops_[2], calls.updates * flops_[3]};
+    const std::array flops{calls.products * flops_[0], calls.dots * flops_[1],
+                           calls.scalings * flops_[2], calls.updates * flops_[3]};
     const double total = flops[0] + flops[1] + flops[2] + flops[3];
     for (std::size_t kind = 0; kind < flops.size() && total > 0; ++kind) {
       kernels_[kind].seconds += cost.seconds * flops.at(kind) / total;
@@ -151,7 +155,7 @@ class Bicg final : public Method<Scalar> {
   Bicg(Task<Scalar>& task, const Parameters& parameters)
       : task_(&task),
         symmetric_(is_symmetric(task.system().rows(), false)),
- a_(packed(task, !symmetric_ && parameters.text("adjoint") == "auto")),
+        a_(packed(task, !symmetric_ && parameters.text("adjoint") == "auto")),
         space_(&a_.matrix->space()),
         fused_(parameters.text("fused") == "yes"),
         separate_(a_.is_general() || (a_.inverse && !fused_)),
@@ -160,7 +164,8 @@ class Bicg final : public Method<Scalar> {
                   task.world().total(task.system().values().size())),
         d_("correction", space_->layout().rows) {
     if (symmetric_) return;
-    paired_ = parameters.text("adjoint") == "auto" && !task.world().any(!a_.matrix->multiplies_pairs());
+    paired_ =
+        parameters.text("adjoint") == "auto" && !task.world().any(!a_.matrix->multiplies_pairs());
     if (paired_) return;
     const System<Scalar> transpose(transposed(task.system().rows()));
     transpose_ = task.template precondition<Scalar>(transpose, space_->shared_layout());
@@ -220,7 +225,9 @@ class Bicg final : public Method<Scalar> {
 
   [[nodiscard]] int sides() const { return shadowed_ ? 2 : 1; }
   [[nodiscard]] const Side<Scalar>& other() const { return shadowed_ ? shadow_ : own_; }
-  [[nodiscard]] Preconditioned<Scalar>& shadow_operator() { return transpose_.matrix ? transpose_ : a_; }
+  [[nodiscard]] Preconditioned<Scalar>& shadow_operator() {
+    return transpose_.matrix ? transpose_ : a_;
+  }
   [[nodiscard]] const Scalar* fused_scale() const { return separate_ ? nullptr : a_.scale(); }
 
   void start(const Pass<Scalar>& pass) {
@@ -233,7 +240,8 @@ class Bicg final : public Method<Scalar> {
       }
       pass.load(*space_, side->r);
     }
-    if (restarts_ > 0) space_->reorder(shadow_.r, 1, random_shadow(task_->system().rows(), restarts_));
+    if (restarts_ > 0)
+      space_->reorder(shadow_.r, 1, random_shadow(task_->system().rows(), restarts_));
     space_->set_zero(d_);
   }
 
@@ -244,9 +252,14 @@ class Bicg final : public Method<Scalar> {
     std::span<const double> totals;
     accounts_.charge({.dots = fused ? 1 : 0, .updates = sides()}, [&] {
       for_each_strip("bicg update", *space_, sums,
-                     Update<Scalar>{.alpha = alpha, .r = own_.r.data(), .q = own_.q.data(),
-                                    .shadow_r = shadow_.r.data(), .shadow_q = shadow_.q.data(),
-                                    .scale = fused_scale(), .fused = fused, .clear = paired_});
+                     Update<Scalar>{.alpha = alpha,
+                                    .r = own_.r.data(),
+                                    .q = own_.q.data(),
+                                    .shadow_r = shadow_.r.data(),
+                                    .shadow_q = shadow_.q.data(),
+                                    .scale = fused_scale(),
+                                    .fused = fused,
+                                    .clear = paired_});
       totals = space_->strip_totals(sums);
     });
     return {std::sqrt(totals.front()), scalar_at<Scalar>(totals, 1)};
@@ -264,12 +277,18 @@ class Bicg final : public Method<Scalar> {
   }
 
   void turn(Scalar alpha, Scalar beta) {
-    accounts_.charge({.scalings = fused_scale() != nullptr ? sides() : 0, .updates = 1 + sides()}, [&] {
-      for_each_strip("bicg turn", *space_, 0,
-                     Turn<Scalar>{.alpha = alpha, .beta = beta, .d = d_.data(), .p = own_.p.data(),
-                                  .z = own_.z_or_r(), .shadow_p = shadow_.p.data(),
-                                  .shadow_z = shadow_.z_or_r(), .scale = fused_scale()});
-    });
+    accounts_.charge({.scalings = fused_scale() != nullptr ? sides() : 0, .updates = 1 + sides()},
+                     [&] {
+                       for_each_strip("bicg turn", *space_, 0,
+                                      Turn<Scalar>{.alpha = alpha,
+                                                   .beta = beta,
+                                                   .d = d_.data(),
+                                                   .p = own_.p.data(),
+                                                   .z = own_.z_or_r(),
+                                                   .shadow_p = shadow_.p.data(),
+                                                   .shadow_z = shadow_.z_or_r(),
+                                                   .scale = fused_scale()});
+                     });
   }
 
   /// q = A p on both sides. Returns the shadow's p times q.
@@ -280,8 +299,9 @@ class Bicg final : public Method<Scalar> {
       if (paired_) {
         sum = a_.matrix->multiply_pair(own_.p, own_.q, shadow_.p, shadow_.q);
       } else {
-        sum = a_.matrix->apply(nullptr, own_.p, own_.q,
-                               {.sum = fused_ ? kernel::Sum::bilinear : kernel::Sum::none, .with = other().p.data()});
+        sum = a_.matrix->apply(
+            nullptr, own_.p, own_.q,
+            {.sum = fused_ ? kernel::Sum::bilinear : kernel::Sum::none, .with = other().p.data()});
         if (shadowed_) shadow_operator().matrix->multiply(shadow_.p, shadow_.q);
       }
       if (fused_) total = space_->scalar_total(sum);
@@ -304,7 +324,7 @@ class Bicg final : public Method<Scalar> {
   bool fused_;
   /// Whether the preconditioner has a pass of its own.
   bool separate_;
-  
+
   bool shadowed_;
   bool paired_ = false;
   int restarts_ = 0;
@@ -316,13 +336,18 @@ class Bicg final : public Method<Scalar> {
 };
 
 std::optional<Bid> bid(const Profile& matrix) {
-  if (matrix.symmetric) return Bid{.strength = 25, .reason = "the matrix is symmetric, so one product an iteration suffices"};
-  return Bid{.strength = 20, .reason = "the matrix is not symmetric, and restarts would slow gmres"};
+  if (matrix.symmetric)
+    return Bid{.strength = 25,
+               .reason = "the matrix is symmetric, so one product an iteration suffices"};
+  return Bid{.strength = 20,
+             .reason = "the matrix is not symmetric, and restarts would slow gmres"};
 }
 
 constexpr std::array parameters{
-    Parameter{"adjoint", "auto", "auto|stored", "stored packs a second matrix even where one pass could give both products"},
-    Parameter{"fused", "yes", "yes|no", "no gives each of the four kernels passes of its own, to time them apart"},
+    Parameter{"adjoint", "auto", "auto|stored",
+              "stored packs a second matrix even where one pass could give both products"},
+    Parameter{"fused", "yes", "yes|no",
+              "no gives each of the four kernels passes of its own, to time them apart"},
 };
 
 const Solvers::Entry entry({

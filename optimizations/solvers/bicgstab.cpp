@@ -14,7 +14,8 @@ class Loops {
   inline static const Scalar one = scalar_of<Scalar>(1);
 
  public:
-  Loops(const Preconditioned<Scalar>& a, const Pass<Scalar>& pass) : a_(&a), space_(&a.matrix->space()), monitor_(&pass.monitor) {
+  Loops(const Preconditioned<Scalar>& a, const Pass<Scalar>& pass)
+      : a_(&a), space_(&a.matrix->space()), monitor_(&pass.monitor) {
     for (Values* vector : {&shadow_, &y_, &z_}) *vector = space_->zeros("bicgstab");
     for (int j = 0; j <= 2; ++j) {
       r_.at(j) = space_->zeros("bicgstab r");
@@ -47,7 +48,8 @@ class Loops {
     const std::vector<Scalar> with_1 = project(*space_, all, r_[1]);
     const std::vector<Scalar> with_2 = project(*space_, all, r_[2]);
     const Scalar overlap = with_2[1] / with_1[1];
-    omega_ = (conjugate(with_2[0]) - conjugate(overlap) * conjugate(with_1[0])) / (with_2[2] - conjugate(overlap) * with_2[1]);
+    omega_ = (conjugate(with_2[0]) - conjugate(overlap) * conjugate(with_1[0])) /
+             (with_2[2] - conjugate(overlap) * with_2[1]);
     const Scalar gamma = conjugate(with_1[0]) / with_1[1] - overlap * omega_;
     if (!is_divisor(omega_) || !is_finite(gamma)) return false;
     update(y_, one, {r_.data(), &r_[1]}, {gamma, omega_});
@@ -68,7 +70,8 @@ class Loops {
   void multiply(const Values& x, Values& y) { a_->matrix->multiply(inverted(x), y); }
   Scalar dot(const Values& x) { return project(*space_, {{&shadow_}}, x).front(); }
 
-  void update(Values& w, Scalar own, std::initializer_list<const Values*> others, std::initializer_list<Scalar> weights) {
+  void update(Values& w, Scalar own, std::initializer_list<const Values*> others,
+              std::initializer_list<Scalar> weights) {
     accumulate<Scalar>(*space_, w, own, others, weights);
   }
 
@@ -95,7 +98,8 @@ class Loops {
 template <class Scalar>
 class Bicgstab final : public Method<Scalar> {
  public:
-  Bicgstab(Task<Scalar>& task, const Parameters& /*parameters*/) : a_(task.template precondition<Scalar>(task.system())) {}
+  Bicgstab(Task<Scalar>& task, const Parameters& /*parameters*/)
+      : a_(task.template precondition<Scalar>(task.system())) {}
 
   std::optional<Status> improve(const Pass<Scalar>& pass) override {
     Patience endless;
@@ -121,7 +125,8 @@ const Solvers::Entry entry({
 }  // namespace
 
 template <class Scalar>
-std::optional<Status> run_bicgstab(const Preconditioned<Scalar>& a, const Pass<Scalar>& pass, Patience& patience) {
+std::optional<Status> run_bicgstab(const Preconditioned<Scalar>& a, const Pass<Scalar>& pass,
+                                   Patience& patience) {
   Loops<Scalar> loops(a, pass);
   std::optional<Status> failure;
   for (bool more = true; more && !failure;) {
@@ -137,7 +142,9 @@ std::optional<Status> run_bicgstab(const Preconditioned<Scalar>& a, const Pass<S
   return failure;
 }
 
-template std::optional<Status> run_bicgstab(const Preconditioned<double>&, const Pass<double>&, Patience&);
-template std::optional<Status> run_bicgstab(const Preconditioned<Complex>&, const Pass<Complex>&, Patience&);
+template std::optional<Status> run_bicgstab(const Preconditioned<double>&, const Pass<double>&,
+                                            Patience&);
+template std::optional<Status> run_bicgstab(const Preconditioned<Complex>&, const Pass<Complex>&,
+                                            Patience&);
 
 }  // namespace strata

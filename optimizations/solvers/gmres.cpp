@@ -13,10 +13,11 @@ namespace {
 template <class Scalar>
 class LeastSquares {
  public:
-  /// `column` lacks its last entry, which is `below`. Returns false, and leaves it out, if it depends
-  /// on the others.
+  /// `column` lacks its last entry, which is `below`. Returns false, and leaves it out, if it
+  /// depends on the others.
   bool add(std::vector<Scalar> column, double below, double negligible) {
-    for (std::size_t k = 0; k < rotations_.size(); ++k) rotations_[k].apply(column[k], column[k + 1]);
+    for (std::size_t k = 0; k < rotations_.size(); ++k)
+      rotations_[k].apply(column[k], column[k + 1]);
     const double length = std::hypot(modulus(column.back()), below);
     if (!(length > negligible) || !std::isfinite(length)) return false;
     rotations_.push_back({.cosine = column.back() / length, .sine = below / length});
@@ -66,8 +67,14 @@ class Cycle {
         steps_(steps),
         scratch_("gmres scratch", space_->layout().rows) {
     require_room(task.world(), Memory::device, fmt::format("a basis for --restart {}", steps),
-                 (steps + 1.0) * (static_cast<double>(scratch_.bytes()) + steps * sizeof(Scalar) / 2.0),
-                 "choose a shorter one");
+                 bytes_for(steps), "choose a shorter one");
+  }
+
+  /// Returns false if there is no room.
+  bool lengthen(Index steps) {
+    if (!has_room(space_->communicator(), Memory::device, bytes_for(steps))) return false;
+    steps_ = steps;
+    return true;
   }
 
   /// Returns ‖M⁻¹r‖ for the scaled r.
@@ -90,7 +97,8 @@ class Cycle {
     for (Index j = 0; j < steps_; ++j) {
       multiply(vector(j), vector(j + 1));
       Column column = orthogonalize(j);
-      independent = squares.add(std::move(column.above), column.below, epsilon * epsilon * column.norm);
+      independent =
+          squares.add(std::move(column.above), column.below, epsilon * epsilon * column.norm);
       if (!independent || !pass.monitor.step(squares.minimum())) break;
       if (column.below <= epsilon * column.norm || squares.minimum() < floor) break;
     }
@@ -102,7 +110,8 @@ class Cycle {
     accumulate<Inner>(*space_, scratch_, {}, std::span(pointers_).first(y.size()), y);
     pass.correct(*space_, scratch_, y.empty() ? 0 : beta_ * largest);
     // A singular matrix can still allow some progress.
-    return independent || squares.minimum() < 0.99 ? std::optional(squares.minimum()) : std::nullopt;
+    return independent || squares.minimum() < 0.99 ? std::optional(squares.minimum())
+                                                   : std::nullopt;
   }
 
   [[nodiscard]] Count second_passes() const { return second_passes_; }
@@ -115,10 +124,16 @@ class Cycle {
     double norm;
   };
 
+  /// With the Hessenberg matrix.
+  [[nodiscard]] double bytes_for(Index steps) const {
+    return (steps + 1.0) * (static_cast<double>(scratch_.bytes()) + steps * (sizeof(Scalar) / 2.0));
+  }
+
   /// Made when first needed, as many solves never fill the basis.
   Array<Inner>& vector(Index k) {
     while (std::ssize(basis_) <= k) {
-      basis_.push_back(a_.is_general() ? space_->zeros("basis") : Array<Inner>("basis", scratch_.size()));
+      basis_.push_back(a_.is_general() ? space_->zeros("basis")
+                                       : Array<Inner>("basis", scratch_.size()));
       pointers_.push_back(&basis_.back());
     }
     return basis_[k];
@@ -131,8 +146,8 @@ class Cycle {
   }
 
   /// Classical Gram-Schmidt. Pythagoras predicts the remainder's norm, so it is scaled in the pass
-  /// that forms it. A wrong prediction shows cancellation or a basis that has drifted, and only then
-  /// does a second round follow.
+  /// that forms it. A wrong prediction shows cancellation or a basis that has drifted, and only
+  /// then does a second round follow.
   Column orthogonalize(Index j) {
     constexpr double tolerated = is_single<Inner> ? 1e-2 : 1e-6;
     Array<Inner>& w = basis_[j + 1];
@@ -153,7 +168,8 @@ class Cycle {
       }
       const double predicted = whole > 0 ? std::sqrt(std::max(left, epsilon * whole)) : 1;
       for (Index k = 0; k <= j; ++k) weights[k] = weights[k] / (-predicted * norms_[k]);
-      accumulate<Inner>(*space_, w, scalar_of<Scalar>(1 / predicted), std::span(pointers_).first(j + 1), weights);
+      accumulate<Inner>(*space_, w, scalar_of<Scalar>(1 / predicted),
+                        std::span(pointers_).first(j + 1), weights);
       factor *= predicted;
       norm = std::sqrt(space_->strip_totals(1).front());
       if (std::abs(norm - 1) <= tolerated || round == 1) break;
@@ -182,7 +198,8 @@ class Gmres final : public Method<Scalar> {
   Gmres(Task<Scalar>& task, const Parameters& parameters)
       : task_(&task),
         steps_(static_cast<Index>(std::min<Count>(parameters.whole("restart").value_or(1),
-                                                  task.system().rows().partition.rows()))) {
+                                                  task.system().rows().partition.rows()))),
+        longest_(std::min(8 * Count{steps_}, task.system().rows().partition.rows())) {
     if (task.single_suits()) {
       single_ = std::make_unique<Cycle<SingleOf<Scalar>>>(task, steps_);
     } else {
@@ -196,8 +213,18 @@ class Gmres final : public Method<Scalar> {
       // The last cycle must have made half of the digits that it promised, and more than none.
       const double achieved = norm / last_norm_;
       last_norm_ = norm;
-      if (is_divisor(norm) && achieved <= std::min(std::sqrt(promised_), 0.999)) return run(*single_, pass);
+      if (is_divisor(norm) && achieved <= std::min(std::sqrt(promised_), 0.999))
+        return run(*single_, pass);
       move_to_double(fmt::format("stalled at a residual of {:.1e}", pass.monitor.residual()));
+    } else if (promised_ > stagnant && ran_in_full_ && steps_ < longest_) {
+      const auto longer = static_cast<Index>(std::min(2 * Count{steps_}, longest_));
+      if (double_->lengthen(longer)) {
+        task_->note(
+            fmt::format("gmres stagnates, so its cycles grow from {} to {} steps", steps_, longer));
+        steps_ = longer;
+      } else {
+        longest_ = steps_;
+      }
     }
     double_->start(pass);
     return run(*double_, pass);
@@ -210,17 +237,21 @@ class Gmres final : public Method<Scalar> {
   }
 
   void describe(SolveReport& report) const override {
-    const Count second = second_passes_ + (single_ ? single_->second_passes() : double_->second_passes());
-    report.figures.insert(report.figures.end(), {{"restart", static_cast<double>(steps_)},
- {"cycles", static_cast<double>(cycles_)},
- {"reorthogonalizations", static_cast<double>(second)}});
+    const Count second =
+        second_passes_ + (single_ ? single_->second_passes() : double_->second_passes());
+    report.figures.insert(report.figures.end(),
+                          {{"restart", static_cast<double>(steps_)},
+                           {"cycles", static_cast<double>(cycles_)},
+                           {"reorthogonalizations", static_cast<double>(second)}});
   }
 
  private:
   template <class Inner>
   std::optional<Status> run(Cycle<Inner>& cycle, const Pass<Scalar>& pass) {
     ++cycles_;
+    const Count before = pass.monitor.iterations();
     const std::optional<double> promised = cycle.run(pass);
+    ran_in_full_ = pass.monitor.iterations() - before == steps_;
     promised_ = promised.value_or(1);
     return promised ? std::nullopt : std::optional(Status::breakdown);
   }
@@ -233,8 +264,14 @@ class Gmres final : public Method<Scalar> {
     double_ = std::make_unique<Cycle<Scalar>>(*task_, steps_);
   }
 
+  /// A restarted iteration can settle on an x that no cycle of its length improves by more than
+  /// this.
+  static constexpr double stagnant = 0.99;
+
   Task<Scalar>* task_;
   Index steps_;
+  Count longest_;
+  bool ran_in_full_ = false;
   /// Exactly one of these is there.
   std::unique_ptr<Cycle<SingleOf<Scalar>>> single_;
   std::unique_ptr<Cycle<Scalar>> double_;
@@ -245,7 +282,8 @@ class Gmres final : public Method<Scalar> {
 };
 
 std::optional<Bid> bid(const Profile& matrix) {
-  if (matrix.dominance >= 1) return Bid{.strength = 22, .reason = "the matrix is diagonally dominant"};
+  if (matrix.dominance >= 1)
+    return Bid{.strength = 22, .reason = "the matrix is diagonally dominant"};
   return Bid{.strength = 10, .reason = "it cannot break down on a regular matrix"};
 }
 

@@ -10,7 +10,8 @@ class Jacobi final : public Method<Scalar> {
     task.require_diagonal("jacobi");
     matrix_ = task.template pack<Scalar>(task.system());
     const VectorSpace<Scalar>& space = matrix_->space();
-    for (Array<Scalar>* vector : {&scale_, &r_, &d_, &next_}) *vector = {"jacobi", space.layout().rows};
+    for (Array<Scalar>* vector : {&scale_, &r_, &d_, &next_})
+      *vector = {"jacobi", space.layout().rows};
     const Array<Scalar>& inverse = matrix_->inverse_diagonal();
     space.combine(scale_, parameters.number("omega").value_or(1), inverse, 0, inverse);
   }
@@ -23,8 +24,9 @@ class Jacobi final : public Method<Scalar> {
     double norm = 1;
     while (true) {
       // The pass that forms the next iterate also yields the residual of this one.
-      norm = std::sqrt(space.total(matrix_->apply(
-          &r_, d_, next_, {.scale = scale_.data(), .base = d_.data(), .sum = kernel::Sum::square})));
+      norm = std::sqrt(space.total(
+          matrix_->apply(&r_, d_, next_,
+                         {.scale = scale_.data(), .base = d_.data(), .sum = kernel::Sum::square})));
       least = std::min(least, norm);
       if (!pass.monitor.step(norm) || norm > runaway * least) break;
       std::swap(d_, next_);

@@ -23,7 +23,9 @@ void take_words(std::span<const std::string> words, Settings& settings) {
   if (settings.command == "solve") {
     const std::size_t room = settings.find("matrix") == nullptr ? 1 : 0;
     if (words.size() > room) {
-      throw InputError("'{}' is one file too many; give one matrix, and vectors with --rhs or --guess", words[room]);
+      throw InputError(
+          "'{}' is one file too many; give one matrix, and vectors with --rhs or --guess",
+          words[room]);
     }
     if (!words.empty()) settings.set(find_option("matrix", "", ""), words.front(), "the matrix");
     return;

@@ -31,8 +31,9 @@ constexpr std::array commands{
 };
 
 int help_command(const Communicator& world, const Settings& /*settings*/) {
-  say(world, "Usage: [mpirun -np N] xhpcg [run|verify] [NX NY NZ [RT]] [options]\n"
-             "       [mpirun -np N] xhpcg solve [MATRIX] [options]\n\nCommands:");
+  say(world,
+      "Usage: [mpirun -np N] xhpcg [run|verify] [NX NY NZ [RT]] [options]\n"
+      "       [mpirun -np N] xhpcg solve [MATRIX] [options]\n\nCommands:");
   for (const Command& command : commands) say(world, "  {:<9}{}", command.name, command.summary);
   say(world, "\nOptions override a setup file, which overrides hpcg.dat.");
   std::string_view commands_so_far;
@@ -40,9 +41,14 @@ int help_command(const Communicator& world, const Settings& /*settings*/) {
     if (std::exchange(commands_so_far, option.commands) != option.commands) {
       say(world, "\nFor {}:", fmt::join(pieces(option.commands, ' '), ", "));
     }
-    say(world, "  {:<28}{}", fmt::format("{}--{} {}", option.name == "rt" ? "-t, " : "", option.name, option.placeholder), option.help);
+    say(world, "  {:<28}{}",
+        fmt::format("{}--{} {}", option.name == "rt" ? "-t, " : "", option.name,
+                    option.placeholder),
+        option.help);
   }
-  say(world, "\nExit status: 0 success; 1 an invalid result, a failed verification or no convergence; 2 bad input.");
+  say(world,
+      "\nExit status: 0 success; 1 an invalid result, a failed verification or no convergence; 2 "
+      "bad input.");
   return exit_success;
 }
 

@@ -15,8 +15,8 @@ void require_writable_folder(const std::filesystem::path& folder);
 /// The same for one file, which is left as it is.
 void require_writable_file(const std::filesystem::path& path);
 
-/// A file that takes the place of any older one only when it is whole. A name that ends in .gz makes
-/// it gzipped.
+/// A file that takes the place of any older one only when it is whole. A name that ends in .gz
+/// makes it gzipped.
 class OutputFile {
  public:
   explicit OutputFile(std::filesystem::path path);

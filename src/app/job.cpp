@@ -15,7 +15,7 @@ namespace strata {
 Job::Job(const Communicator& world, const Settings& settings, const Triple& default_box,
          const FormatModule& format)
     : world_(world),
-machine_(world, settings),
+      machine_(world, settings),
       memory_bytes_(total_memory(world, placement())),
       geometry_(choose_geometry(settings, world.size(), box_sources(default_box, format))) {}
 
@@ -49,7 +49,9 @@ void Job::announce() const {
 
 Json Job::provenance() const {
   Json json = machine_.provenance();
-  json.update(Json{{"box", geometry_.box}, {"process_grid", geometry_.process_grid}, {"equations", geometry_.equations()}});
+  json.update(Json{{"box", geometry_.box},
+                   {"process_grid", geometry_.process_grid},
+                   {"equations", geometry_.equations()}});
   return json;
 }
 

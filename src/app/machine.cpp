@@ -35,28 +35,23 @@ Machine::Machine(const Communicator& world, const Settings& settings)
 void Machine::announce(std::string_view arrangement) const {
   for (const std::string& warning : placement_.warnings()) complain(world_, "warning: " + warning);
   say(world_, "Strata HPCG {} on {} ({})", build_info::version, device::name(), device::backend());
-  say(world_, "  ranks       {}{}, with {} thread(s) each; rank 0 is {}", world_.size(), arrangement,
-      placement_.threads(), placement_.binding());
+  say(world_, "  ranks       {}{}, with {} thread(s) each; rank 0 is {}", world_.size(),
+      arrangement, placement_.threads(), placement_.binding());
 }
 
 Json Machine::provenance() const {
   Json options = Json::object();
   for (const auto& [name, value] : settings_->values()) options[std::string(name)] = value.text;
-  return {{"version", build_info::version},
-          {"compiler", build_info::compiler},
-          {"flags", build_info::flags},
-          {"kokkos", device::backend()},
-          {"mpi", Communicator::library()},
-          {"host", host_name()},
-          {"device", device::name()},
-          {"ranks", world_.size()},
-          {"threads", placement_.threads()},
-          {"binding", placement_.binding()},
-          {"warnings", placement_.warnings()},
-          {"options", options}};
+  return {{"version", build_info::version},    {"compiler", build_info::compiler},
+          {"flags", build_info::flags},        {"kokkos", device::backend()},
+          {"mpi", Communicator::library()},    {"host", host_name()},
+          {"device", device::name()},          {"ranks", world_.size()},
+          {"threads", placement_.threads()},   {"binding", placement_.binding()},
+          {"warnings", placement_.warnings()}, {"options", options}};
 }
 
-void require_writable(const Communicator& world, const Settings& settings, std::string_view option) {
+void require_writable(const Communicator& world, const Settings& settings,
+                      std::string_view option) {
   if (settings.find(option) == nullptr) return;
   world.on_root([&] {
     namespace fs = std::filesystem;
@@ -66,9 +61,13 @@ void require_writable(const Communicator& world, const Settings& settings, std::
     };
     for (const std::string_view other : {"setup", "matrix", "rhs", "guess", "output"}) {
       // A solution may replace the guess that it improves on.
-      if (other == option || (option == "output" && other == "guess") || settings.find(other) == nullptr) continue;
-      if (file(option) != file(other) || fs::is_other(file(option)) || file(option).empty()) continue;
-      settings.refuse(option, fmt::format("so is {}; name another file", settings.find(other)->origin));
+      if (other == option || (option == "output" && other == "guess") ||
+          settings.find(other) == nullptr)
+        continue;
+      if (file(option) != file(other) || fs::is_other(file(option)) || file(option).empty())
+        continue;
+      settings.refuse(option,
+                      fmt::format("so is {}; name another file", settings.find(other)->origin));
     }
     require_writable_file(settings.text(option));
   });

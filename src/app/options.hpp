@@ -53,7 +53,8 @@ class Settings {
   [[nodiscard]] std::optional<double> number(std::string_view name) const;
   [[nodiscard]] std::string text(std::string_view name, std::string_view fallback = "") const;
   /// The first word is the default. Throws for another.
-  [[nodiscard]] std::string_view one_of(std::string_view name, std::initializer_list<std::string_view> words) const;
+  [[nodiscard]] std::string_view one_of(std::string_view name,
+                                        std::initializer_list<std::string_view> words) const;
   [[nodiscard]] bool flag(std::string_view name) const { return text(name) == "true"; }
 
   [[nodiscard]] const std::map<std::string_view, Value>& values() const { return values_; }

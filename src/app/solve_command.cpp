@@ -84,7 +84,8 @@ Solved read_and_solve(const Communicator& world, const Settings& settings, Input
   const std::vector<Scalar> solution = back ? renumbered(world, x.to_host(), *back) : x.to_host();
   if (!rhs) {
     double error = 0;
-    for (const Scalar& value : solution) error = std::max(error, modulus(value - scalar_of<Scalar>(1)));
+    for (const Scalar& value : solution)
+      error = std::max(error, modulus(value - scalar_of<Scalar>(1)));
     solved.error = world.max(error);
   }
   if (settings.find("output") != nullptr) write_vector(world, settings.text("output"), solution);
@@ -94,17 +95,22 @@ Solved read_and_solve(const Communicator& world, const Settings& settings, Input
 void summarize(const Communicator& world, const Solved& solved) {
   const Outcome& outcome = solved.outcome;
   const SolveReport& report = outcome.report;
-  const auto row = [&](std::string_view name, const std::string& text) { say(world, "  {:<30}{}", name, text); };
-  say(world, "{}{}: {} after {} iteration(s), with a true residual of {:.3e}", report.notes.empty() ? "" : "\n",
-      report.solver, name_of(outcome.status), outcome.iterations, outcome.residual);
+  const auto row = [&](std::string_view name, const std::string& text) {
+    say(world, "  {:<30}{}", name, text);
+  };
+  say(world, "{}{}: {} after {} iteration(s), with a true residual of {:.3e}",
+      report.notes.empty() ? "" : "\n", report.solver, name_of(outcome.status), outcome.iterations,
+      outcome.residual);
   if (solved.error) row("largest error in x", fmt::format("{:.3e}", *solved.error));
-  row("set-up, solve", fmt::format("{:.3g} s, {:.3g} s", outcome.setup_seconds, outcome.solve_seconds));
+  row("set-up, solve",
+      fmt::format("{:.3g} s, {:.3g} s", outcome.setup_seconds, outcome.solve_seconds));
   if (!report.format.empty()) {
     row("preconditioner", report.preconditioner);
     row("format, inner precision", fmt::format("{}, {}", report.format, report.precision));
   }
   if (world.size() > 1) {
-    row("bytes exchanged", fmt::format("{}, at {} values a product", outcome.bytes_exchanged, solved.ghosts));
+    row("bytes exchanged",
+        fmt::format("{}, at {} values a product", outcome.bytes_exchanged, solved.ghosts));
   }
   for (SolveReport::Figure figure : report.figures) {
     std::ranges::replace(figure.name, '_', ' ');
@@ -112,7 +118,9 @@ void summarize(const Communicator& world, const Solved& solved) {
   }
   for (const auto* timings : {&report.stages, &report.kernels}) {
     for (const auto& [name, seconds, flops] : *timings) {
-      row(name, fmt::format("{:.3g} s{}", seconds, flops > 0 ? fmt::format(", {:.2f} GFLOP/s", flops / seconds / 1e9) : ""));
+      row(name,
+          fmt::format("{:.3g} s{}", seconds,
+                      flops > 0 ? fmt::format(", {:.2f} GFLOP/s", flops / seconds / 1e9) : ""));
     }
   }
 }
@@ -143,7 +151,8 @@ Json results_json(const Solved& solved, const SolveOptions& options) {
   }
   for (const auto& stage : report.stages) json["stages"][stage.name] = {{"seconds", stage.seconds}};
   for (const auto& [name, seconds, flops] : report.kernels) {
-    json["kernels"][name] = {{"seconds", seconds}, {"flops", flops}, {"gflops", flops > 0 ? flops / seconds / 1e9 : 0}};
+    json["kernels"][name] = {
+        {"seconds", seconds}, {"flops", flops}, {"gflops", flops > 0 ? flops / seconds / 1e9 : 0}};
   }
   json["history"] = outcome.history;
   return json;
@@ -160,8 +169,9 @@ int solve_command(const Communicator& world, const Settings& settings) {
   const Machine machine(world, settings);
   machine.announce();
 
-  const Solved solved = inputs.is_complex() ? read_and_solve<Complex>(world, settings, inputs, distribution, options)
-                                            : read_and_solve<double>(world, settings, inputs, distribution, options);
+  const Solved solved =
+      inputs.is_complex() ? read_and_solve<Complex>(world, settings, inputs, distribution, options)
+                          : read_and_solve<double>(world, settings, inputs, distribution, options);
   summarize(world, solved);
   Json json = machine.provenance();
   json["matrix"] = inputs.name();

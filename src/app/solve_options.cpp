@@ -20,7 +20,8 @@ Choice<Module> with_options(const Choice<Module>& choice, const Settings& settin
   std::string given = text.substr(std::min(choice->info.name.size() + 1, text.size()));
   for (const std::string_view name : names) {
     if (settings.find(name) == nullptr || !takes(*choice, name)) continue;
-    const Parameter& parameter = *std::ranges::find(choice->info.parameters, name, &Parameter::name);
+    const Parameter& parameter =
+        *std::ranges::find(choice->info.parameters, name, &Parameter::name);
     if (!parameter.allows(settings.text(name))) {
       settings.refuse(name, fmt::format("{} takes {}", choice->info.name, parameter.values));
     }
@@ -29,7 +30,8 @@ Choice<Module> with_options(const Choice<Module>& choice, const Settings& settin
   return Choice<Module>(*choice, given);
 }
 
-void warn_unused(const Communicator& world, const Settings& settings, std::string_view name, std::string_view user) {
+void warn_unused(const Communicator& world, const Settings& settings, std::string_view name,
+                 std::string_view user) {
   if (const Settings::Value* const value = settings.find(name)) {
     complain(world, fmt::format("warning: {} has no use for {}", user, value->origin));
   }
@@ -49,7 +51,8 @@ std::optional<Count> count_of(const Settings& settings, std::string_view name, C
 }  // namespace
 
 SolveOptions solve_options(const Communicator& world, const Settings& settings) {
-  constexpr std::array<std::string_view, 5> of_solvers{"omega", "restart", "partitions", "coupling", "drop-off"};
+  constexpr std::array<std::string_view, 5> of_solvers{"omega", "restart", "partitions", "coupling",
+                                                       "drop-off"};
   SolveOptions options;
   options.tolerance = settings.number("tolerance").value_or(options.tolerance);
   options.max_iterations = count_of(settings, "max-iterations", 0).value_or(options.max_iterations);
@@ -58,9 +61,11 @@ SolveOptions solve_options(const Communicator& world, const Settings& settings) 
   TaskOptions& task = options.task;
   task.single_allowed = settings.one_of("precision", {"auto", "double"}) == "auto";
   task.ordering = Orderings::choose(settings.text("ordering"));
-  if (settings.text("format", "auto") != "auto") task.format = Formats::choose(settings.text("format"));
+  if (settings.text("format", "auto") != "auto")
+    task.format = Formats::choose(settings.text("format"));
   if (settings.text("preconditioner", "auto") != "auto") {
-    task.preconditioner = with_options(Preconditioners::choose(settings.text("preconditioner")), settings, of_solvers);
+    task.preconditioner = with_options(Preconditioners::choose(settings.text("preconditioner")),
+                                       settings, of_solvers);
   }
   for (const auto& solver : Solvers::select(settings.text("solver", "auto"), "auto")) {
     options.solvers.push_back(with_options(solver, settings, of_solvers));
@@ -73,7 +78,8 @@ SolveOptions solve_options(const Communicator& world, const Settings& settings) 
     task.preconditioner.reset();
   }
   for (const std::string_view name : of_solvers) {
-    if (takes(solver, name) || (task.preconditioner && takes(**task.preconditioner, name))) continue;
+    if (takes(solver, name) || (task.preconditioner && takes(**task.preconditioner, name)))
+      continue;
     warn_unused(world, settings, name, solver.info.name);
   }
   return options;
@@ -84,13 +90,16 @@ Inputs::Inputs(const Communicator& world, const Settings& settings)
   constexpr std::array<std::string_view, 2> of_generators{"half-bandwidth", "dominance"};
   const bool generates = settings.find("generate") != nullptr;
   if (generates == !name_.empty()) {
-    throw InputError("solve needs either a Matrix Market file or --generate NAME; see 'xhpcg --help'");
+    throw InputError(
+        "solve needs either a Matrix Market file or --generate NAME; see 'xhpcg --help'");
   }
   const std::optional<Count> wanted = count_of(settings, "rows", 1);
-  if (tiles_ && (generates || !wanted)) throw InputError("--tile needs a matrix file, and --rows to fill");
+  if (tiles_ && (generates || !wanted))
+    throw InputError("--tile needs a matrix file, and --rows to fill");
 
   if (generates) {
-    const auto generator = with_options(Generators::choose(settings.text("generate")), settings, of_generators);
+    const auto generator =
+        with_options(Generators::choose(settings.text("generate")), settings, of_generators);
     for (const std::string_view name : of_generators) {
       if (!takes(*generator, name)) warn_unused(world, settings, name, generator->info.name);
     }
@@ -98,25 +107,31 @@ Inputs::Inputs(const Communicator& world, const Settings& settings)
     rows_ = wanted.value_or(generator->default_rows);
     recipe_ = generator->recipe(rows_, generator.parameters());
   } else {
-    if (wanted && !tiles_) settings.refuse("rows", "a file has its own size; add --tile to repeat it");
+    if (wanted && !tiles_)
+      settings.refuse("rows", "a file has its own size; add --tile to repeat it");
     for (const std::string_view name : of_generators) warn_unused(world, settings, name, "a file");
     // Every rank needs the whole of a tile.
     const Communicator readers = tiles_ ? world.self() : world;
     world.fail_together([&] {
       const market::Header& header = matrix_.emplace(readers, name_).header();
       if (header.rows != header.columns || header.rows == 0) {
-        matrix_->refuse_size(fmt::format("the matrix is {} x {}, but a solve needs a square one of at least one row",
-                                         header.rows, header.columns));
+        matrix_->refuse_size(
+            fmt::format("the matrix is {} x {}, but a solve needs a square one of at least one row",
+                        header.rows, header.columns));
       }
       rows_ = wanted.value_or(header.rows);
     });
   }
-  if (settings.find("rhs") != nullptr) rhs_.emplace(world, settings.text("rhs")).require_vector(rows_);
-  if (settings.find("guess") != nullptr) guess_.emplace(world, settings.text("guess")).require_vector(rows_);
+  if (settings.find("rhs") != nullptr)
+    rhs_.emplace(world, settings.text("rhs")).require_vector(rows_);
+  if (settings.find("guess") != nullptr)
+    guess_.emplace(world, settings.text("guess")).require_vector(rows_);
 }
 
 bool Inputs::is_complex() const {
-  const auto says = [](const std::optional<MarketFile>& file) { return file && file->is_complex(); };
+  const auto says = [](const std::optional<MarketFile>& file) {
+    return file && file->is_complex();
+  };
   return (recipe_ && recipe_->complex) || says(matrix_) || says(rhs_) || says(guess_);
 }
 
@@ -124,7 +139,8 @@ template <class Scalar>
 Rows<Scalar> Inputs::matrix() {
   const Partition partition = Partition::even(rows_, world_.size());
   if (recipe_) return generate<Scalar>(world_, partition, *recipe_);
-  MarketFile& file = matrix_.value();  // NOLINT(bugprone-unchecked-optional-access): one of the two is there
+  MarketFile& file =
+      matrix_.value();  // NOLINT(bugprone-unchecked-optional-access): one of the two is there
   if (!tiles_) return file.read_matrix<Scalar>();
   std::unique_ptr<Rows<Scalar>> tile;
   world_.fail_together([&] { tile = std::make_unique<Rows<Scalar>>(file.read_matrix<Scalar>()); });

@@ -16,7 +16,9 @@ void append_number(std::string& text, double number, char after) {
   constexpr int decimals = 16;
   std::array<char, 32> digits{};
   char* const first = digits.data();
-  text.append(first, std::to_chars(first, first + digits.size(), number, std::chars_format::scientific, decimals).ptr);
+  text.append(first, std::to_chars(first, first + digits.size(), number,
+                                   std::chars_format::scientific, decimals)
+                         .ptr);
   text.push_back(after);
 }
 
@@ -43,7 +45,8 @@ void write_vector(const Communicator& world, const std::filesystem::path& path,
   std::unique_ptr<OutputFile> file;
   world.on_root([&] {
     file = std::make_unique<OutputFile>(path);
-    file->append(fmt::format("%%MatrixMarket matrix array {} general\n{} 1\n", is_complex<Scalar> ? "complex" : "real",
+    file->append(fmt::format("%%MatrixMarket matrix array {} general\n{} 1\n",
+                             is_complex<Scalar> ? "complex" : "real",
                              std::reduce(sizes.begin(), sizes.end())));
     append_values(*file, values);
   });
@@ -57,7 +60,9 @@ void write_vector(const Communicator& world, const std::filesystem::path& path,
   world.on_root([&] { file->finish(); });
 }
 
-template void write_vector(const Communicator&, const std::filesystem::path&, const std::vector<double>&);
-template void write_vector(const Communicator&, const std::filesystem::path&, const std::vector<Complex>&);
+template void write_vector(const Communicator&, const std::filesystem::path&,
+                           const std::vector<double>&);
+template void write_vector(const Communicator&, const std::filesystem::path&,
+                           const std::vector<Complex>&);
 
 }  // namespace strata

@@ -40,20 +40,30 @@ void verify_pair(const Communicator& world, const Geometry& geometry, const Modu
 
 void verify_solvers(const Communicator& world, const std::vector<Choice<SolverModule>>& solvers,
                     const std::vector<Choice<FormatModule>>& formats, Json& rows) {
-  say(world, "\n{:<9} {:<52}{:<15}{:>9}{:>9}{:>11}", "format", "solver", "after", "real", "complex", "tolerance");
+  say(world, "\n{:<9} {:<52}{:<15}{:>9}{:>9}{:>11}", "format", "solver", "after", "real", "complex",
+      "tolerance");
   for (const auto& format : formats) {
     for (const auto& solver : solvers) {
       try {
-        for (const SolverCheck& check : verify_solver(world, solver, {.format = format, .preconditioner = {}})) {
-          say(world, "{:<9} {:<52}{:<15}{:>9.1e}{:>9.1e}{:>11.0e}  {}", format.text(), check.solver, check.what,
-              check.real_error, check.complex_error, check.tolerance, check.passed() ? "ok" : "FAILED");
-          rows.push_back({{"format", format.text()}, {"solver", check.solver}, {"after", check.what},
-                          {"real_error", check.real_error}, {"complex_error", check.complex_error},
-                          {"tolerance", check.tolerance}, {"passed", check.passed()}});
+        for (const SolverCheck& check :
+             verify_solver(world, solver, {.format = format, .preconditioner = {}})) {
+          say(world, "{:<9} {:<52}{:<15}{:>9.1e}{:>9.1e}{:>11.0e}  {}", format.text(), check.solver,
+              check.what, check.real_error, check.complex_error, check.tolerance,
+              check.passed() ? "ok" : "FAILED");
+          rows.push_back({{"format", format.text()},
+                          {"solver", check.solver},
+                          {"after", check.what},
+                          {"real_error", check.real_error},
+                          {"complex_error", check.complex_error},
+                          {"tolerance", check.tolerance},
+                          {"passed", check.passed()}});
         }
       } catch (const InputError& error) {
         say(world, "{:<9} {:<52}FAILED: {}", format.text(), solver.text(), error.what());
-        rows.push_back({{"format", format.text()}, {"solver", solver.text()}, {"error", error.what()}, {"passed", false}});
+        rows.push_back({{"format", format.text()},
+                        {"solver", solver.text()},
+                        {"error", error.what()},
+                        {"passed", false}});
       }
     }
   }
@@ -68,7 +78,8 @@ int verify_command(const Communicator& world, const Settings& settings) {
   const bool names_solver = settings.find("solver") != nullptr;
   const bool names_ordering = settings.find("ordering") != nullptr;
   const bool checks_kernels = names_ordering || !names_solver;
-  const bool checks_solvers = names_solver || (!names_ordering && settings.find("format") == nullptr);
+  const bool checks_solvers =
+      names_solver || (!names_ordering && settings.find("format") == nullptr);
   const FormatModule& largest = **std::ranges::max_element(
       formats, {}, [](const auto& format) { return format->bytes_per_entry; });
   const Job job(world, settings, default_box, largest);

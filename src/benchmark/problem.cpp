@@ -26,7 +26,7 @@ Problem::Problem(const Communicator& world, const Configuration& configuration,
     const Count nonzeros = rows.values.size();
     rows = {};
     coarse_rows = {};
-    multigrid_.add_level(std::move(packed));
+    multigrid_.add_level(std::move(packed), depth + 1 == level_count);
     if (depth == 0) {
       b_ = matrix().space().reordered(b_);
       x_ = matrix().space().zeros("x");

@@ -9,7 +9,6 @@
 
 namespace strata {
 
-
 /// The modules that a run may take. The first of each kind is the one to beat.
 struct Candidates {
   std::vector<Choice<FormatModule>> formats;

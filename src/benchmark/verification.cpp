@@ -83,8 +83,8 @@ class Twins {
     const std::vector<double> correction =
         random_vector(std::ssize(a_.coarse_rows), next_seed(), -1, 1).to_host();
     for (std::size_t i = 0; i < correction.size(); ++i) x.plain[a_.coarse_rows[i]] += correction[i];
-    add_indexed<double>(std::ssize(correction), {x.tuned.data(), matrix_.coarse_positions().data()}, 1,
-                {Vector("correction", correction).data()});
+    add_indexed<double>(std::ssize(correction), {x.tuned.data(), matrix_.coarse_positions().data()},
+                        1, {Vector("correction", correction).data()});
     reference::symgs(network_, a_, b.plain, x.plain);
     smoother.smooth_after_correction(b.tuned, x.tuned, false);
     return error(x);

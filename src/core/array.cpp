@@ -60,8 +60,8 @@ void require_free_memory(std::string_view what, double bytes, std::string_view r
   if (bytes < always_fits) return;
   const double free = device::memory().free_bytes;
   if (bytes <= free) return;
-  throw std::runtime_error(fmt::format(
-      "{} needs {:.1f} GB, and {:.1f} GB are free; {}", what, bytes / 1e9, free / 1e9, remedy));
+  throw std::runtime_error(fmt::format("{} needs {:.1f} GB, and {:.1f} GB are free; {}", what,
+                                       bytes / 1e9, free / 1e9, remedy));
 }
 
 detail::Allocation detail::allocate(const std::string& label, std::size_t bytes, Memory memory) {

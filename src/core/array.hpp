@@ -44,7 +44,7 @@ Count allocated_bytes();
 /// Throws, naming `what`, unless arrays of this many more bytes would fit. A system that
 /// overcommits would grant them, and kill the process once they were written.
 void require_free_memory(std::string_view what, double bytes,
- std::string_view remedy = "choose a format with less padding");
+                         std::string_view remedy = "choose a format with less padding");
 
 /// An uninitialised, labelled Kokkos allocation. Unlike a View it needs no Kokkos header, has one
 /// owner, and asks for huge pages. Kernels capture `data()`.
@@ -73,8 +73,8 @@ class Array {
     return {data(), static_cast<std::size_t>(size())};
   }
 
-  /// These values in the memory of the device or the host, only for reading. Where those are one, it
-  /// is no copy, and lives no longer than this array.
+  /// These values in the memory of the device or the host, only for reading. Where those are one,
+  /// it is no copy, and lives no longer than this array.
   [[nodiscard]] Array mirror(const std::string& label, Memory memory) const {
     Array result;
     result.storage_ = detail::mirror(label, storage_, memory);

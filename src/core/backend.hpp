@@ -126,7 +126,8 @@ KOKKOS_FORCEINLINE_FUNCTION void prefetch([[maybe_unused]] const void* address,
   constexpr int cache_line = 64;
   constexpr int locality = Bypass ? 0 : 3;
   // Bypassing loops have registers to spare, and run faster without the extra move.
-  const auto first = reinterpret_cast<std::uintptr_t>(Bypass ? address : opaque(address)) + distance;
+  const auto first =
+      reinterpret_cast<std::uintptr_t>(Bypass ? address : opaque(address)) + distance;
   for (int line = 0; line < Bytes; line += cache_line) {
     // NOLINTNEXTLINE(performance-no-int-to-ptr): pointer arithmetic may not leave an array
     __builtin_prefetch(reinterpret_cast<const void*>(first + line), 0, locality);
@@ -134,7 +135,8 @@ KOKKOS_FORCEINLINE_FUNCTION void prefetch([[maybe_unused]] const void* address,
 #endif
 }
 
-/// While it lives, this thread takes denormal numbers for zero. Some CPUs need a hundred cycles for each.
+/// While it lives, this thread takes denormal numbers for zero. Some CPUs need a hundred cycles for
+/// each.
 #if defined(__SSE2__) && !defined(KOKKOS_ENABLE_CUDA)
 class FlushDenormals {
  public:

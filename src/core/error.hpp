@@ -16,7 +16,8 @@ class InputError : public std::runtime_error {
       : std::runtime_error(fmt::format(message, std::forward<Arguments>(arguments)...)) {}
 };
 
-/// A solver's finding, on all ranks together, that sound input is beyond it, such as a singular matrix.
+/// A solver's finding, on all ranks together, that sound input is beyond it, such as a singular
+/// matrix.
 class Unsolvable : public InputError {
  public:
   using InputError::InputError;

@@ -17,7 +17,8 @@ constexpr Count share_start(Count total, Count parts, Count part) {
 /// How many threads are worth waking for this many simple steps.
 int host_tasks(Count steps);
 
-/// Calls `work(task)` for each task, in parallel. Rethrows the error of the first task that has one.
+/// Calls `work(task)` for each task, in parallel. Rethrows the error of the first task that has
+/// one.
 void on_host_tasks(int tasks, const std::function<void(int task)>& work);
 
 /// Calls `work(task, first, end)` for even shares of `count` items.

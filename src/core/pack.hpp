@@ -14,9 +14,11 @@ template <int Width, class Scalar = double>
 class Pack {
   using Real = RealOf<Scalar>;
   static constexpr int components = components_of<Scalar>;
-  /// A GPU's components and a single row's are plain numbers; more rows fill a CPU's SIMD registers.
+  /// A GPU's components and a single row's are plain numbers; more rows fill a CPU's SIMD
+  /// registers.
   static constexpr bool plain = on_gpu || Width == 1;
-  static constexpr int part_width = plain ? 1 : std::min<int>(Width * components, simd_bytes / sizeof(Real));
+  static constexpr int part_width =
+      plain ? 1 : std::min<int>(Width * components, simd_bytes / sizeof(Real));
   using Part = Simd<Real, part_width>::Type;
   static constexpr int part_count = Width * components / part_width;
   static constexpr Count rows_per_part = part_width / components;
@@ -32,7 +34,8 @@ class Pack {
     } else if constexpr (plain) {
       each_part([&](int p) { pack.parts_[p] = component(from[p / components], p % components); });
     } else {
-      each_part([&](int p) { std::memcpy(&pack.parts_[p], from + p * rows_per_part, sizeof(Part)); });
+      each_part(
+          [&](int p) { std::memcpy(&pack.parts_[p], from + p * rows_per_part, sizeof(Part)); });
     }
     return pack;
   }
@@ -68,7 +71,9 @@ class Pack {
     } else {
       Pack pack;
       // A fresh x for each part keeps their indices from all being live at once.
-      each_part([&](int p) { pack.parts_[p] = gather_part(opaque(x), column_of, p * part_width, PartLanes()); });
+      each_part([&](int p) {
+        pack.parts_[p] = gather_part(opaque(x), column_of, p * part_width, PartLanes());
+      });
       return pack;
     }
   }
@@ -170,7 +175,8 @@ class Pack {
   }
 
   template <int... L>
-  KOKKOS_FORCEINLINE_FUNCTION static Part lane_numbers(int part, std::integer_sequence<int, L...> /*lanes*/) {
+  KOKKOS_FORCEINLINE_FUNCTION static Part lane_numbers(int part,
+                                                       std::integer_sequence<int, L...> /*lanes*/) {
     return Part{static_cast<Real>(int{(part * part_width + L) / components})...};
   }
 

@@ -37,7 +37,9 @@ bool matches(std::string_view value, std::string_view alternative) {
 }  // namespace
 
 bool Parameter::allows(std::string_view value) const {
-  return std::ranges::any_of(pieces(values, '|'), [value](std::string_view alternative) { return matches(value, alternative); });
+  return std::ranges::any_of(pieces(values, '|'), [value](std::string_view alternative) {
+    return matches(value, alternative);
+  });
 }
 
 Parameters::Parameters(std::string_view owner, std::span<const Parameter> declared,

@@ -56,14 +56,17 @@ void scale(Array<Scalar>& to, double factor, const Array<Scalar>& from, const Ar
   const Scalar* const source = from.data();
   const Scalar* const added = base != nullptr ? base->data() : nullptr;
   const auto times = static_cast<RealOf<Scalar>>(factor);
-  for_each_index("scale", to.size(), KOKKOS_LAMBDA(Count i) { target[i] = added != nullptr ? added[i] + times * source[i] : times * source[i]; });
+  for_each_index(
+      "scale", to.size(), KOKKOS_LAMBDA(Count i) {
+        target[i] = added != nullptr ? added[i] + times * source[i] : times * source[i];
+      });
 }
 
 // NOLINTBEGIN(bugprone-macro-parentheses)
-#define INSTANTIATE(Scalar) \
-  template void scale(Array<Scalar>&, double, const Array<Scalar>&, const Array<Scalar>*);                                                           \
-  template void copy_indexed(Count, Indexed<Scalar>, Indexed<const Scalar>);        \
-  template void add_indexed(Count, Indexed<Scalar>, double, Indexed<const Scalar>); \
+#define INSTANTIATE(Scalar)                                                                \
+  template void scale(Array<Scalar>&, double, const Array<Scalar>&, const Array<Scalar>*); \
+  template void copy_indexed(Count, Indexed<Scalar>, Indexed<const Scalar>);               \
+  template void add_indexed(Count, Indexed<Scalar>, double, Indexed<const Scalar>);        \
   template double dot_indexed(Count, Indexed<const Scalar>, Indexed<const Scalar>);
 // NOLINTEND(bugprone-macro-parentheses)
 STRATA_FOR_ALL_SCALARS(INSTANTIATE)

@@ -12,8 +12,6 @@ struct Indexed {
   const Index* at = nullptr;
 };
 
-
-
 /// to[i] = from[i] for i < count. The targets must be distinct, here and in `add_indexed`.
 template <class Scalar>
 void copy_indexed(Count count, Indexed<Scalar> to, Indexed<const Scalar> from);
@@ -26,11 +24,13 @@ double dot_indexed(Count count, Indexed<const Scalar> a, Indexed<const Scalar> b
 
 /// to = factor * from, plus `base` if there is one.
 template <class Scalar>
-void scale(Array<Scalar>& to, double factor, const Array<Scalar>& from, const Array<Scalar>* base = nullptr);
+void scale(Array<Scalar>& to, double factor, const Array<Scalar>& from,
+           const Array<Scalar>* base = nullptr);
 
 /// `totals[k]` becomes the sum of the k-th run of `length` values. Given staging memory for as many
 /// totals, a GPU is waited for only once.
-void sum_runs(const double* values, Count length, std::span<double> totals, double* staging = nullptr);
+void sum_runs(const double* values, Count length, std::span<double> totals,
+              double* staging = nullptr);
 /// The largest |values[i] - target| for i < count.
 double largest_distance(Count count, Indexed<const double> values, double target);
 

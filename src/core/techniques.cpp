@@ -44,7 +44,8 @@ Techniques Techniques::allowed_by(Rules rules) {
   Techniques allowed;
   for (const Technique& technique : techniques) {
     using enum Technique::Default;
-    const bool wanted = technique.by_default == always || (technique.by_default == on_cpu && !device::is_gpu());
+    const bool wanted =
+        technique.by_default == always || (technique.by_default == on_cpu && !device::is_gpu());
     allowed.*technique.enabled = wanted && technique.rules <= rules;
   }
   return allowed;

@@ -21,8 +21,8 @@ struct Techniques {
   bool product_recurrence = false;
 
   static Techniques allowed_by(Rules rules);
-  /// Exactly those in a list with commas, or "none"; an empty list gives the defaults. Throws for one
-  /// that is unknown, outside the rules, or without the one that it builds on.
+  /// Exactly those in a list with commas, or "none"; an empty list gives the defaults. Throws for
+  /// one that is unknown, outside the rules, or without the one that it builds on.
   static Techniques named(std::string_view list, Rules rules);
 
   [[nodiscard]] std::vector<std::string_view> names() const;

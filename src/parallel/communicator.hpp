@@ -19,7 +19,8 @@ struct Swap {
 
   template <class T>
   static Swap of(int other, std::span<const T> sent, std::span<T> received) {
-    return {.rank = other, .send = std::as_bytes(sent), .receive = std::as_writable_bytes(received)};
+    return {
+        .rank = other, .send = std::as_bytes(sent), .receive = std::as_writable_bytes(received)};
   }
 };
 

@@ -75,8 +75,8 @@ void Communicator::reduce(std::span<double> values, Reduction reduction) const {
 }
 
 void Communicator::gather_bytes(std::span<std::byte> all) const {
-  MPI_Allgather(MPI_IN_PLACE, 0, MPI_DATATYPE_NULL, all.data(), static_cast<int>(all.size() / size_),
-                MPI_BYTE, handle_->comm);
+  MPI_Allgather(MPI_IN_PLACE, 0, MPI_DATATYPE_NULL, all.data(),
+                static_cast<int>(all.size() / size_), MPI_BYTE, handle_->comm);
 }
 
 void Communicator::swap_counts(std::span<Count> counts) const {

@@ -15,8 +15,10 @@ std::string shortage(const Communicator& world, Memory memory, double bytes) {
   const double on_node = world.node().sum(bytes);
   const double needed = on_gpu ? bytes : on_node;
   const double free = (on_gpu ? device::memory() : device::host_memory()).free_bytes;
-  return world.first_text(needed <= free ? "" : fmt::format("{:.3g} GB of {} memory, and {:.3g} GB are free",
-                                                       needed / 1e9, on_gpu ? "a GPU's" : "a node's", free / 1e9));
+  return world.first_text(
+      needed <= free ? ""
+                     : fmt::format("{:.3g} GB of {} memory, and {:.3g} GB are free", needed / 1e9,
+                                   on_gpu ? "a GPU's" : "a node's", free / 1e9));
 }
 
 }  // namespace

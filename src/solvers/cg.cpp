@@ -17,8 +17,8 @@ ConjugateGradient<Scalar>::ConjugateGradient(Matrix<Scalar>& matrix, const Techn
 
 template <class Scalar>
 std::vector<double> ConjugateGradient<Scalar>::solve(const Values& b, Values& x,
-                                             Preconditioner<Scalar>* preconditioner,
-                                             const StoppingRule& rule) {
+                                                     Preconditioner<Scalar>* preconditioner,
+                                                     const StoppingRule& rule) {
   metered(costs_.product, [&] { matrix_->multiply(x, ap_); });
   combine(r_, b, -1, ap_);
   const double initial_norm = std::sqrt(dot(r_, r_));
@@ -34,7 +34,8 @@ std::vector<double> ConjugateGradient<Scalar>::solve(const Values& b, Values& x,
 }
 
 template <class Scalar>
-void ConjugateGradient<Scalar>::iterate(Values& x, Preconditioner<Scalar>* preconditioner, const std::function<bool(double)>& go_on) {
+void ConjugateGradient<Scalar>::iterate(Values& x, Preconditioner<Scalar>* preconditioner,
+                                        const std::function<bool(double)>& go_on) {
   const Values& z = preconditioner != nullptr ? z_ : r_;
   double rz = 0;
   double alpha = 0;
@@ -66,7 +67,8 @@ double ConjugateGradient<Scalar>::precondition(Preconditioner<Scalar>* precondit
 
 /// x += alpha p; p = z + beta p
 template <class Scalar>
-void ConjugateGradient<Scalar>::step_and_turn(Values& x, double alpha, double beta, const Values& z) {
+void ConjugateGradient<Scalar>::step_and_turn(Values& x, double alpha, double beta,
+                                              const Values& z) {
   if (techniques_.fused_vectors) {
     metered(costs_.update, [&] { space_->step_and_turn(x, alpha, p_, z, beta); });
   } else {
@@ -77,13 +79,14 @@ void ConjugateGradient<Scalar>::step_and_turn(Values& x, double alpha, double be
 
 /// Ap = A p; returns p·Ap.
 template <class Scalar>
-double ConjugateGradient<Scalar>::multiply_direction(const Preconditioner<Scalar>* preconditioner, double beta) {
+double ConjugateGradient<Scalar>::multiply_direction(const Preconditioner<Scalar>* preconditioner,
+                                                     double beta) {
   const bool recur = techniques_.product_recurrence && preconditioner != nullptr;
   [[maybe_unused]] const Values* const upper = recur ? preconditioner->upper_product() : nullptr;
   const auto multiply = [&]() -> std::optional<LocalSum> {
     if constexpr (!is_complex<Scalar>) {
-if (upper != nullptr) return matrix_->extend_product(*upper, z_, beta, ap_, p_);
-}
+      if (upper != nullptr) return matrix_->extend_product(*upper, z_, beta, ap_, p_);
+    }
     if (techniques_.fused_vectors) return matrix_->multiply_and_dot(p_, ap_);
     matrix_->multiply(p_, ap_);
     return std::nullopt;
@@ -110,7 +113,8 @@ void ConjugateGradient<Scalar>::combine(Values& w, const Values& x, double beta,
 
 /// `known` is this rank's share, if another kernel has already found it.
 template <class Scalar>
-double ConjugateGradient<Scalar>::dot(const Values& x, const Values& y, std::optional<LocalSum> known) {
+double ConjugateGradient<Scalar>::dot(const Values& x, const Values& y,
+                                      std::optional<LocalSum> known) {
   const Meter meter(costs_.dot);
   const LocalSum share = known ? *known : space_->local_dot(x, y);
   return metered(costs_.reduction, [&] { return space_->total(share); });

@@ -41,7 +41,8 @@ class ConjugateGradient {
 
   /// Adds to x a solution for the right-hand side that `residual()` holds. After each iteration it
   /// asks `go_on(‖r‖)`. The norm is NaN after a breakdown, and x is then that of the step before.
-  void iterate(Values& x, Preconditioner<Scalar>* preconditioner, const std::function<bool(double)>& go_on);
+  void iterate(Values& x, Preconditioner<Scalar>* preconditioner,
+               const std::function<bool(double)>& go_on);
   [[nodiscard]] Values& residual() { return r_; }
 
   /// Of all solves since the last call.

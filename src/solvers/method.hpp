@@ -58,7 +58,8 @@ struct Bid {
 };
 
 template <class Scalar>
-using MethodMaker = std::unique_ptr<Method<DoubleOf<Scalar>>> (*)(Task<DoubleOf<Scalar>>&, const Parameters&);
+using MethodMaker = std::unique_ptr<Method<DoubleOf<Scalar>>> (*)(Task<DoubleOf<Scalar>>&,
+                                                                  const Parameters&);
 
 struct SolverModule {
   static constexpr std::string_view kind = "solver";

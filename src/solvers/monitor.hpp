@@ -15,7 +15,9 @@ using Progress = std::function<void(const std::string&)>;
 /// Gives up on an iteration that has gone a while without gaining a digit.
 class Patience {
  public:
-  explicit Patience(double iterations = std::numeric_limits<double>::infinity(), double first_norm = 1) : limit_(iterations), mark_(first_norm) {}
+  explicit Patience(double iterations = std::numeric_limits<double>::infinity(),
+                    double first_norm = 1)
+      : limit_(iterations), mark_(first_norm) {}
 
   bool lasts(double norm, double iterations = 1) {
     waited_ += iterations;
@@ -40,11 +42,14 @@ class Monitor {
       : tolerance_(tolerance), progress_(std::move(progress)) {}
 
   /// Records an iteration after which the solver thinks that the residual is `reduction` times what
-  /// it was at the start of the pass. Returns whether to go on. One that is not finite is not counted.
+  /// it was at the start of the pass. Returns whether to go on. One that is not finite is not
+  /// counted.
   bool step(double reduction);
 
   /// Whether that reduction would end the pass.
-  [[nodiscard]] bool suffices(double reduction) const { return residual_ * reduction <= margin_ * tolerance_; }
+  [[nodiscard]] bool suffices(double reduction) const {
+    return residual_ * reduction <= margin_ * tolerance_;
+  }
 
   /// The true residual at the start of the pass.
   [[nodiscard]] double residual() const { return residual_; }
@@ -59,9 +64,9 @@ class Monitor {
   void confirm(double residual);
   /// For the count of all iterations so far.
   void set_limit(Count iterations, Patience patience) {
-limit_ = iterations;
- patience_ = patience;
-}
+    limit_ = iterations;
+    patience_ = patience;
+  }
   /// From before the first iteration.
   [[nodiscard]] const std::vector<double>& history() const { return history_; }
 

@@ -4,10 +4,10 @@
 
 namespace strata {
 
-void Multigrid::add_level(std::shared_ptr<Matrix<double>> matrix) {
+void Multigrid::add_level(std::shared_ptr<Matrix<double>> matrix, bool coarsest) {
   const VectorSpace<double>& space = matrix->space();
   const bool finest = levels_.empty();
-  const bool coarsest = matrix->coarse_positions().size() == 0;
+
   Smoother smoother(*matrix, techniques_);
   levels_.push_back({.matrix = std::move(matrix),
                      .smoother = std::move(smoother),

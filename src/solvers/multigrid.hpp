@@ -14,7 +14,7 @@ class Multigrid final : public Preconditioner<double> {
   explicit Multigrid(const Techniques& techniques) : techniques_(techniques) {}
 
   /// Levels come finest first. Row i of a matrix is coarse row i of the one before it.
-  void add_level(std::shared_ptr<Matrix<double>> matrix);
+  void add_level(std::shared_ptr<Matrix<double>> matrix, bool coarsest);
 
   [[nodiscard]] Matrix<double>& matrix(std::size_t depth = 0) { return *levels_.at(depth).matrix; }
 

@@ -14,11 +14,13 @@ struct Candidate {
 };
 
 template <class Scalar>
-std::vector<Candidate> in_turn(const std::vector<Choice<SolverModule>>& solvers, Task<Scalar>& task) {
+std::vector<Candidate> in_turn(const std::vector<Choice<SolverModule>>& solvers,
+                               Task<Scalar>& task) {
   if (solvers.size() == 1) return {{.solver = solvers.front(), .bid = {}}};
   std::vector<Candidate> candidates;
   for (const Choice<SolverModule>& solver : solvers) {
-    if (solver->bid == nullptr || (task.options().preconditioner && !solver->preconditioned)) continue;
+    if (solver->bid == nullptr || (task.options().preconditioner && !solver->preconditioned))
+      continue;
     if (const std::optional<Bid> bid = solver->bid(task.profile())) {
       candidates.push_back({.solver = solver, .bid = *bid});
     }
@@ -33,13 +35,23 @@ std::vector<Candidate> in_turn(const std::vector<Choice<SolverModule>>& solvers,
 template <class Scalar>
 class Iterate {
  public:
-  Iterate(Task<Scalar>& task, System<Scalar>& system, const Array<Scalar>& b, Array<Scalar>& x, const SolveOptions& options)
-      : task_(&task), system_(&system), b_(&b), x_(&x), next_("next x", b.size()), r_("true residual", b.size()),
-        b_norm_(system.norm(b)), tolerance_(options.tolerance), monitor_(options.tolerance, options.progress) {
-    if (!std::isfinite(b_norm_)) throw InputError("the right-hand side's norm is more than a double holds; scale it");
+  Iterate(Task<Scalar>& task, System<Scalar>& system, const Array<Scalar>& b, Array<Scalar>& x,
+          const SolveOptions& options)
+      : task_(&task),
+        system_(&system),
+        b_(&b),
+        x_(&x),
+        next_("next x", b.size()),
+        r_("true residual", b.size()),
+        b_norm_(system.norm(b)),
+        tolerance_(options.tolerance),
+        monitor_(options.tolerance, options.progress) {
+    if (!std::isfinite(b_norm_))
+      throw InputError("the right-hand side's norm is more than a double holds; scale it");
     if (b_norm_ > 0 && system.world().any(x.size() > 0)) {
       measure(x);
-      if (!std::isfinite(norm_)) throw InputError("the guess's residual is more than a double holds");
+      if (!std::isfinite(norm_))
+        throw InputError("the guess's residual is more than a double holds");
     } else {
       x = system.filled("x", 0);
       scale(r_, 1, b);
@@ -57,8 +69,8 @@ class Iterate {
       if (monitor_.exhausted()) return Status::limit;
       const Count iterations = monitor_.iterations();
       const double before = norm_;
-      std::optional<Status> failure =
-          method.improve({.residual = r_, .norm = norm_, .x = *x_, .next_x = next_, .monitor = monitor_});
+      std::optional<Status> failure = method.improve(
+          {.residual = r_, .norm = norm_, .x = *x_, .next_x = next_, .monitor = monitor_});
       measure(next_);
       const bool finite = std::isfinite(residual());
       if (!failure && (!finite || monitor_.iterations() == iterations)) failure = Status::breakdown;
@@ -128,7 +140,8 @@ Outcome solve(System<Scalar>& system, const Array<Scalar>& b, Array<Scalar>& x,
   Task<Scalar> task(system, options.task, options.progress);
   Cost setup;
   Cost reporting;
-  const std::vector<Candidate> candidates = metered(setup, [&] { return in_turn(options.solvers, task); });
+  const std::vector<Candidate> candidates =
+      metered(setup, [&] { return in_turn(options.solvers, task); });
   Iterate<Scalar> iterate(task, system, b, x, options);
   Monitor& monitor = iterate.monitor();
 
@@ -143,10 +156,16 @@ Outcome solve(System<Scalar>& system, const Array<Scalar>& b, Array<Scalar>& x,
       task.note(fmt::format("trying {}: {}", solver.text(), bid.reason));
       iterate.return_to_best();
     }
-    task.report() = {.solver = solver.text(), .format = {}, .notes = task.report().notes, .figures = {}, .kernels = {}, .stages = {}};
+    task.report() = {.solver = solver.text(),
+                     .format = {},
+                     .notes = task.report().notes,
+                     .figures = {},
+                     .kernels = {},
+                     .stages = {}};
     std::unique_ptr<Method<Scalar>> method;
     try {
-      method = metered(setup, [&] { return solver->make.template of<Scalar>()(task, solver.parameters()); });
+      method = metered(
+          setup, [&] { return solver->make.template of<Scalar>()(task, solver.parameters()); });
     } catch (const Unsolvable& reason) {
       task.note(reason.what());
       continue;
@@ -157,12 +176,16 @@ Outcome solve(System<Scalar>& system, const Array<Scalar>& b, Array<Scalar>& x,
     }
     // Some iterations are held back for those that may follow, but a short limit is not split.
     constexpr Count least_share = 1000;
-    monitor.set_limit(monitor.iterations() + (last ? left : std::min(left, std::max(least_share, left / 2))),
- last ? Patience() : Patience(300 + 2 * std::sqrt(static_cast<double>(system.rows().partition.rows())), iterate.residual()));
+    monitor.set_limit(
+        monitor.iterations() + (last ? left : std::min(left, std::max(least_share, left / 2))),
+        last ? Patience()
+             : Patience(300 + 2 * std::sqrt(static_cast<double>(system.rows().partition.rows())),
+                        iterate.residual()));
     status = iterate.run(*method);
     metered(reporting, [&] { method->describe(task.report()); });
     if (status != Status::converged && !last) {
-      task.note(fmt::format("{} ended with '{}' at a residual of {:.1e}", solver.text(), name_of(status), iterate.residual()));
+      task.note(fmt::format("{} ended with '{}' at a residual of {:.1e}", solver.text(),
+                            name_of(status), iterate.residual()));
     }
   }
   if (candidates.size() > 1 && status != Status::converged) iterate.return_to_best();
@@ -174,12 +197,14 @@ Outcome solve(System<Scalar>& system, const Array<Scalar>& b, Array<Scalar>& x,
           .residual = iterate.residual(),
           .history = monitor.history(),
           .setup_seconds = setup_seconds,
-          .solve_seconds = std::max(0.0, world.max(stopwatch.seconds() - reporting.seconds) - setup_seconds),
+          .solve_seconds =
+              std::max(0.0, world.max(stopwatch.seconds() - reporting.seconds) - setup_seconds),
           .bytes_exchanged = world.total(sent_bytes() - sent_before),
           .report = std::move(task.report())};
 }
 
 template Outcome solve(System<double>&, const Vector&, Vector&, const SolveOptions&);
-template Outcome solve(System<Complex>&, const Array<Complex>&, Array<Complex>&, const SolveOptions&);
+template Outcome solve(System<Complex>&, const Array<Complex>&, Array<Complex>&,
+                       const SolveOptions&);
 
 }  // namespace strata

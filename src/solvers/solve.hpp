@@ -14,7 +14,8 @@ struct SolveOptions {
   Progress progress = [](const std::string& /*line*/) {};
 };
 
-inline constexpr std::array<std::string_view, 4> status_names{"converged", "breakdown", "diverged", "limit"};
+inline constexpr std::array<std::string_view, 4> status_names{"converged", "breakdown", "diverged",
+                                                              "limit"};
 
 constexpr std::string_view name_of(Status status) {
   return status_names.at(static_cast<std::size_t>(status));
@@ -25,7 +26,8 @@ struct Outcome {
   Count iterations = 0;
   /// The true one, of the x that is returned.
   double residual = 0;
-  /// Before the first iteration and after each: the solver's estimates, and true residuals at restarts.
+  /// Before the first iteration and after each: the solver's estimates, and true residuals at
+  /// restarts.
   std::vector<double> history;
   /// Of the slowest rank.
   double setup_seconds = 0;

@@ -12,7 +12,8 @@ std::optional<Triple> grid_of(const System<Scalar>& system) {
   Triple box = *system.recipe->grid;
   const Count plane = Count{box[0]} * box[1];
   const Rows<Scalar>& rows = system.rows();
-  if (rows.count() == 0 || rows.first() % plane != 0 || rows.count() % plane != 0) return std::nullopt;
+  if (rows.count() == 0 || rows.first() % plane != 0 || rows.count() % plane != 0)
+    return std::nullopt;
   box[2] = static_cast<Index>(rows.count() / plane);
   return box;
 }
@@ -37,7 +38,8 @@ Count Task<Scalar>::zero_diagonal_row() {
     double row = none;
     if (const std::optional<Index> local = first_zero_diagonal(system_->rows())) {
       const std::vector<Count>& known_as = system_->user_rows;
-      row = static_cast<double>(known_as.empty() ? system_->rows().first() + *local : known_as[*local]);
+      row = static_cast<double>(known_as.empty() ? system_->rows().first() + *local
+                                                 : known_as[*local]);
     }
     row = world().min(row);
     zero_diagonal_row_ = row == none ? 0 : static_cast<Count>(row) + 1;
@@ -48,8 +50,8 @@ Count Task<Scalar>::zero_diagonal_row() {
 template <class Scalar>
 void Task<Scalar>::require_diagonal(std::string_view who) {
   if (zero_diagonal_row() == 0) return;
-  throw InputError("{} divides by the diagonal, which is zero in row {}; try --solver auto alone", who,
-                   zero_diagonal_row());
+  throw InputError("{} divides by the diagonal, which is zero in row {}; try --solver auto alone",
+                   who, zero_diagonal_row());
 }
 
 template <class Scalar>
@@ -58,9 +60,10 @@ const PreconditionerModule& Task<Scalar>::preconditioner() {
     const auto known = Preconditioners::allowed_by(Rules::research);
     auto chosen = known.begin();
     if ((*chosen)->needs_diagonal && zero_diagonal_row() != 0) {
-      chosen = std::ranges::find_if(known, [](const auto& other) { return !other->needs_diagonal; });
-      note(fmt::format("the preconditioner is {}, as the diagonal is zero in row {}", chosen->text(),
-                       zero_diagonal_row()));
+      chosen =
+          std::ranges::find_if(known, [](const auto& other) { return !other->needs_diagonal; });
+      note(fmt::format("the preconditioner is {}, as the diagonal is zero in row {}",
+                       chosen->text(), zero_diagonal_row()));
     }
     options_.preconditioner = *chosen;
   }
@@ -71,7 +74,8 @@ template <class Scalar>
 bool Task<Scalar>::single_suits() {
   if (!options_.single_allowed) return false;
   if (preconditioner().make.template of<SingleOf<Scalar>>() == nullptr) {
-    note(fmt::format("double precision, which the preconditioner {} needs", preconditioner().info.name));
+    note(fmt::format("double precision, which the preconditioner {} needs",
+                     preconditioner().info.name));
     return false;
   }
   if (fits_single(system_->rows())) return true;
@@ -85,13 +89,16 @@ const Choice<FormatModule>& Task<Scalar>::format() {
     // One format for all ranks, which must take the same steps.
     RowShape shape = shape_of(system_->pattern());
     const auto entries = static_cast<double>(shape.entries);
-    std::array sums{entries, static_cast<double>(shape.rows), entries * shape.padding, entries * shape.sorted_padding, entries * shape.diagonal_padding};
+    std::array sums{entries, static_cast<double>(shape.rows), entries * shape.padding,
+                    entries * shape.sorted_padding, entries * shape.diagonal_padding};
     world().sum_each(sums);
     const double all = std::max(sums[0], 1.0);
     shape = {.entries = static_cast<Count>(sums[0]) / world().size(),
              .rows = static_cast<Index>(sums[1] / world().size()),
              .padding = sums[2] / all,
-             .sorted_padding = sums[3] / all, .diagonal_padding = sums[4] / all, .paired = paired_};
+             .sorted_padding = sums[3] / all,
+             .diagonal_padding = sums[4] / all,
+             .paired = paired_};
     options_.format = Formats::choose("");
     for (const Choice<FormatModule>& candidate : Formats::allowed_by(Rules::research)) {
       const auto parameters = candidate->offer != nullptr ? candidate->offer(shape) : std::nullopt;
@@ -105,18 +112,21 @@ const Choice<FormatModule>& Task<Scalar>::format() {
 }
 
 template <class Scalar>
-std::shared_ptr<const Layout> Task<Scalar>::sweep_layout(const System<Scalar>& system, const Array<Index>& coarse_rows) {
+std::shared_ptr<const Layout> Task<Scalar>::sweep_layout(const System<Scalar>& system,
+                                                         const Array<Index>& coarse_rows) {
   const Modules modules{.format = format(), .ordering = options_.ordering};
   std::shared_ptr<const Layout> layout;
   world().fail_together([&] {
-    layout = lay_out({.matrix = system.pattern(), .coarse_rows = coarse_rows, .grid = grid_of(system)}, modules);
+    layout = lay_out(
+        {.matrix = system.pattern(), .coarse_rows = coarse_rows, .grid = grid_of(system)}, modules);
   });
   return layout;
 }
 
 template <class Scalar>
 template <class Inner>
-std::shared_ptr<Matrix<Inner>> Task<Scalar>::pack(const System<Scalar>& system, std::shared_ptr<const Layout> layout,
+std::shared_ptr<Matrix<Inner>> Task<Scalar>::pack(const System<Scalar>& system,
+                                                  std::shared_ptr<const Layout> layout,
                                                   const Array<Index>& coarse_rows) {
   const Choice<FormatModule>& chosen = format();
   std::shared_ptr<Matrix<Inner>> matrix;
@@ -134,26 +144,31 @@ std::shared_ptr<Matrix<Inner>> Task<Scalar>::pack(const System<Scalar>& system, 
 
 template <class Scalar>
 template <class Inner>
-Preconditioned<Inner> Task<Scalar>::precondition(const System<Scalar>& system, std::shared_ptr<const Layout> layout) {
+Preconditioned<Inner> Task<Scalar>::precondition(const System<Scalar>& system,
+                                                 std::shared_ptr<const Layout> layout) {
   const PreconditionerModule& module = preconditioner();
-  const Choice<PreconditionerModule>& choice = options_.preconditioner.value();  // NOLINT(bugprone-unchecked-optional-access): just chosen
+  const Choice<PreconditionerModule>& choice =
+      options_.preconditioner.value();  // NOLINT(bugprone-unchecked-optional-access): just chosen
   const std::string name = fmt::format("the preconditioner {}", module.info.name);
   if (module.make.of<Inner>() == nullptr) throw InputError("{} is for real numbers alone", name);
   if (module.needs_diagonal) require_diagonal(name);
   report_.preconditioner = choice.text();
   report_.precision = is_single<Inner> ? "single" : "double";
-  return module.make.of<Inner>()({.task = *this, .system = system, .parameters = choice.parameters(), .layout = std::move(layout)});
+  return module.make.of<Inner>()({.task = *this,
+                                  .system = system,
+                                  .parameters = choice.parameters(),
+                                  .layout = std::move(layout)});
 }
 
 template class Task<double>;
 template class Task<Complex>;
 
 // NOLINTBEGIN(bugprone-macro-parentheses)
-#define INSTANTIATE(Inner)                                                                      \
-  template std::shared_ptr<Matrix<Inner>> Task<DoubleOf<Inner>>::pack(                          \
-      const System<DoubleOf<Inner>>&, std::shared_ptr<const Layout>, const Array<Index>&);      \
-  template Preconditioned<Inner> Task<DoubleOf<Inner>>::precondition(const System<DoubleOf<Inner>>&, \
-                                                                     std::shared_ptr<const Layout>);
+#define INSTANTIATE(Inner)                                                                 \
+  template std::shared_ptr<Matrix<Inner>> Task<DoubleOf<Inner>>::pack(                     \
+      const System<DoubleOf<Inner>>&, std::shared_ptr<const Layout>, const Array<Index>&); \
+  template Preconditioned<Inner> Task<DoubleOf<Inner>>::precondition(                      \
+      const System<DoubleOf<Inner>>&, std::shared_ptr<const Layout>);
 // NOLINTEND(bugprone-macro-parentheses)
 STRATA_FOR_ALL_SCALARS(INSTANTIATE)
 

@@ -49,7 +49,7 @@ struct Preconditioned {
     return inverse && inverse->scaling() != nullptr ? inverse->scaling()->data() : nullptr;
   }
   /// Whether the inverse needs a pass of its own.
-  [[nodiscard]] bool is_general() const { return inverse && scale() == nullptr; }
+  [[nodiscard]] bool is_general() const { return inverse && inverse->scaling() == nullptr; }
 };
 
 template <class Scalar>
@@ -125,13 +125,16 @@ class Task {
   void expect_pairs() { paired_ = true; }
   /// The matrix with the chosen preconditioner.
   template <class Inner>
-  Preconditioned<Inner> precondition(const System<Scalar>& system, std::shared_ptr<const Layout> layout = {});
+  Preconditioned<Inner> precondition(const System<Scalar>& system,
+                                     std::shared_ptr<const Layout> layout = {});
   /// In the rows' own order, without a `layout`.
   template <class Inner>
-  std::shared_ptr<Matrix<Inner>> pack(const System<Scalar>& system, std::shared_ptr<const Layout> layout = {},
+  std::shared_ptr<Matrix<Inner>> pack(const System<Scalar>& system,
+                                      std::shared_ptr<const Layout> layout = {},
                                       const Array<Index>& coarse_rows = {});
   /// The chosen ordering's layout, for a matrix that will be swept.
-  std::shared_ptr<const Layout> sweep_layout(const System<Scalar>& system, const Array<Index>& coarse_rows = {});
+  std::shared_ptr<const Layout> sweep_layout(const System<Scalar>& system,
+                                             const Array<Index>& coarse_rows = {});
 
  private:
   const Choice<FormatModule>& format();

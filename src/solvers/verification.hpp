@@ -17,12 +17,15 @@ struct SolverCheck {
   double real_error = 0;
   double complex_error = 0;
 
-  [[nodiscard]] bool passed() const { return real_error <= tolerance && complex_error <= tolerance; }
+  [[nodiscard]] bool passed() const {
+    return real_error <= tolerance && complex_error <= tolerance;
+  }
 };
 
-/// Collective. Compares a few iterations with the plain version, where there is one, and the converged
-/// x with a direct solution.
-std::vector<SolverCheck> verify_solver(const Communicator& world, const Choice<SolverModule>& solver,
+/// Collective. Compares a few iterations with the plain version, where there is one, and the
+/// converged x with a direct solution.
+std::vector<SolverCheck> verify_solver(const Communicator& world,
+                                       const Choice<SolverModule>& solver,
                                        const TaskOptions& options);
 
 /// Collective. An even share of a dense matrix. A real scalar takes the real parts.
@@ -31,7 +34,9 @@ Rows<Scalar> rows_of(const Communicator& world, const reference::Dense& a);
 
 /// Collective. Solves, and returns the whole of x on every rank.
 template <class Scalar>
-std::pair<reference::Numbers, Outcome> solve_dense(const Communicator& world, const reference::Dense& a,
-                                                   const reference::Numbers& b, const SolveOptions& options);
+std::pair<reference::Numbers, Outcome> solve_dense(const Communicator& world,
+                                                   const reference::Dense& a,
+                                                   const reference::Numbers& b,
+                                                   const SolveOptions& options);
 
 }  // namespace strata

@@ -24,7 +24,8 @@ void finish_blocks(const Schedule& blocks, const Finish<Scalar>& finish, Scalar*
 }
 
 // NOLINTNEXTLINE(bugprone-macro-parentheses)
-#define INSTANTIATE(Scalar) template void finish_blocks(const Schedule&, const Finish<Scalar>&, Scalar*);
+#define INSTANTIATE(Scalar) \
+  template void finish_blocks(const Schedule&, const Finish<Scalar>&, Scalar*);
 STRATA_FOR_ALL_SCALARS(INSTANTIATE)
 
 }  // namespace strata::kernel

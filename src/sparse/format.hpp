@@ -133,14 +133,17 @@ struct BackwardWithKept {
 };
 
 template <class Scalar, class... More>
-using CommonAnd = std::variant<Product<Scalar>, ForwardFromZero<Scalar>, BackwardFromZero<Scalar>, More...>;
+using CommonAnd =
+    std::variant<Product<Scalar>, ForwardFromZero<Scalar>, BackwardFromZero<Scalar>, More...>;
 
-/// Each format is compiled for every kernel here, so a scalar lists only those that it is used with.
+/// Each format is compiled for every kernel here, so a scalar lists only those that it is used
+/// with.
 template <class Scalar>
 using Any = std::conditional_t<
     std::is_same_v<Scalar, double>,
     CommonAnd<double, PairProduct<double>, ExtendProduct, Relax, ForwardWithKept, BackwardWithKept>,
-    std::conditional_t<is_single<Scalar>, CommonAnd<Scalar>, CommonAnd<Scalar, PairProduct<Scalar>>>>;
+    std::conditional_t<is_single<Scalar>, CommonAnd<Scalar>,
+                       CommonAnd<Scalar, PairProduct<Scalar>>>>;
 
 }  // namespace kernel
 

@@ -29,9 +29,10 @@ std::shared_ptr<const Layout> lay_out(const Pattern& matrix, const Choice<Format
 }
 
 template <class Scalar>
-Matrix<Scalar>::Matrix(const Communicator& communicator, std::shared_ptr<const Layout> shared_layout,
-                       const Graph& graph, const Array<DoubleOf<Scalar>>& values,
-                       const Choice<FormatModule>& format, const Techniques& techniques)
+Matrix<Scalar>::Matrix(const Communicator& communicator,
+                       std::shared_ptr<const Layout> shared_layout, const Graph& graph,
+                       const Array<DoubleOf<Scalar>>& values, const Choice<FormatModule>& format,
+                       const Techniques& techniques)
     : space_(communicator, std::move(shared_layout)),
       coarse_positions_(look_up(space_.layout().position, graph.coarse_rows)),
       halo_(communicator,
@@ -58,7 +59,7 @@ Matrix<Scalar>::Matrix(const Communicator& communicator, std::shared_ptr<const L
     boundary_blocks_ = flagged_blocks(layout, boundary_flags_);
   }
   if (!layout.swept) {
- if (techniques.selective_caching && values.bytes() > cached_bytes) lead_ = reach;
+    if (techniques.selective_caching && values.bytes() > cached_bytes) lead_ = reach;
     space_.invert(diagonal_, diagonal_);
     inverse_diagonal_ = std::exchange(diagonal_, {});
     if (parts_->scatters()) scattering_ = plan_scatter(layout, reach);
@@ -82,7 +83,8 @@ void Matrix<Scalar>::product(const Schedule& rows, const Values* b, const Values
                                               .x = x.data(),
                                               .y = y.data(),
                                               .finish = finish,
-                                              .deferred = deferred, .lead = lead_});
+                                              .deferred = deferred,
+                                              .lead = lead_});
   });
   add_ghost_product(y, b != nullptr ? -1 : 1);
 
@@ -112,7 +114,8 @@ LocalSum Matrix<Scalar>::apply(const Values* b, const Values& x, Values& y,
 template <class Scalar>
 LocalSum Matrix<Scalar>::multiply_and_dot(const Values& x, Values& y) {
   product(space_.layout().near_rows, nullptr, x, y,
-          {.sum = kernel::Sum::inner, .with = x.data(), .block_sums = space_.block_sums()}, nullptr);
+          {.sum = kernel::Sum::inner, .with = x.data(), .block_sums = space_.block_sums()},
+          nullptr);
   return dot_with_product(x);
 }
 
@@ -130,7 +133,8 @@ LocalSum Matrix<Scalar>::multiply_pair(const Values& x, Values& y, const Values&
                                    .u = u.data(),
                                    .v = v.data(),
                                    .block_sums = space_.block_sums(),
-                                   .blocks = space_.layout().blocks(), .lead = lead_};
+                                   .blocks = space_.layout().blocks(),
+                                   .lead = lead_};
   halo_.exchange(x, [&] { parts_->run(scattering_, pair); });
   LocalSum sum = space_.sum_of_blocks(true);
   counted_bytes() += bytes_of({Part::lower, Part::ghost});
@@ -161,8 +165,8 @@ LocalSum Matrix<Scalar>::multiply_pair(const Values& x, Values& y, const Values&
 }
 
 template <class Scalar>
-LocalSum Matrix<Scalar>::extend_product(const Values& upper, const Values& z, double beta, Values& y,
-                                        const Values& p)
+LocalSum Matrix<Scalar>::extend_product(const Values& upper, const Values& z, double beta,
+                                        Values& y, const Values& p)
   requires std::is_same_v<Scalar, double>
 {
   update_ghost_product(z, [&] {
@@ -182,8 +186,9 @@ LocalSum Matrix<Scalar>::extend_product(const Values& upper, const Values& z, do
 
 template <class Scalar>
 LocalSum Matrix<Scalar>::dot_with_product(const Values& x) const {
-  return {space_.sum_of_blocks().value +
-          dot_indexed<Scalar>(boundary_count_, {x.data(), boundary_.data()}, {ghost_product_.data()})};
+  return {space_.sum_of_blocks().value + dot_indexed<Scalar>(boundary_count_,
+                                                             {x.data(), boundary_.data()},
+                                                             {ghost_product_.data()})};
 }
 
 template <class Scalar>
@@ -232,15 +237,16 @@ template <class Scalar>
 void Matrix<Scalar>::update_ghost_product(const Values& x, const std::function<void()>& meanwhile) {
   halo_.exchange(x, meanwhile);
   if (!has_ghosts()) return;
-  parts_->run(boundary_rows_, kernel::Product<Scalar>{.x = halo_.ghosts().data(),
-                                                      .y = ghost_product_.data(),
-                                                      .ghosts = true});
+  parts_->run(boundary_rows_,
+              kernel::Product<Scalar>{
+                  .x = halo_.ghosts().data(), .y = ghost_product_.data(), .ghosts = true});
   counted_bytes() += bytes_of({Part::ghost}) + halo_.ghosts().bytes() + ghost_product_.bytes();
 }
 
 template <class Scalar>
 void Matrix<Scalar>::add_ghost_product(Values& y, double factor) const {
-  add_indexed<Scalar>(boundary_count_, {y.data(), boundary_.data()}, factor, {ghost_product_.data()});
+  add_indexed<Scalar>(boundary_count_, {y.data(), boundary_.data()}, factor,
+                      {ghost_product_.data()});
 }
 
 template <class Scalar>

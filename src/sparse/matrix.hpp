@@ -30,7 +30,8 @@ class Matrix {
          const Graph& graph, const Array<DoubleOf<Scalar>>& values,
          const Choice<FormatModule>& format, const Techniques& techniques);
   Matrix(const Communicator& communicator, const Graph& graph,
-         const Array<DoubleOf<Scalar>>& values, const Modules& modules, const Techniques& techniques)
+         const Array<DoubleOf<Scalar>>& values, const Modules& modules,
+         const Techniques& techniques)
       : Matrix(communicator, lay_out(graph, modules), graph, values, modules.format, techniques) {}
 
   [[nodiscard]] const VectorSpace<Scalar>& space() const { return space_; }
@@ -68,7 +69,8 @@ class Matrix {
   Values replace_diagonal(Values diagonal);
 
   /// Runs a sweep, and counts the parts that it reads as traffic.
-  void sweep(Direction direction, const kernel::Any<Scalar>& kernel, std::initializer_list<Part> read);
+  void sweep(Direction direction, const kernel::Any<Scalar>& kernel,
+             std::initializer_list<Part> read);
   /// Symmetric Gauss-Seidel on this rank's rows, as if x were zero. With `kept`, also kept = U x.
   void sweep_from_zero(const Values& b, Values& x, Scalar* kept = nullptr);
 

@@ -49,11 +49,11 @@ class PartReader {
         boundary_(matrix.boundary.data()),
         matrix_(&matrix),
         lengths_(matrix.lengths.at(static_cast<std::size_t>(part)).data()),
- own_columns_(matrix.layout->rows),
+        own_columns_(matrix.layout->rows),
         column_count_(part == Part::ghost ? matrix.source->halo.ghosts() : own_columns_),
         part_(part),
- swept_(matrix.layout->swept),
- in_place_(matrix.in_place && part == Part::lower) {}
+        swept_(matrix.layout->swept),
+        in_place_(matrix.in_place && part == Part::lower) {}
 
   // These four are for host code.
 
@@ -83,7 +83,8 @@ class PartReader {
     const Index source = original_[part_ == Part::ghost ? boundary_[row] : row];
     const Count first = offsets_[source];
     if (in_place_ && offsets_[source + 1] - first == left) {
-      for (Count entry = first; entry < first + left; ++entry) visit(columns_[entry], converted<Scalar>(values_[entry]));
+      for (Count entry = first; entry < first + left; ++entry)
+        visit(columns_[entry], converted<Scalar>(values_[entry]));
       return;
     }
     if constexpr (!on_gpu) prefetch_later_row(row);

@@ -96,16 +96,16 @@ KOKKOS_FORCEINLINE_FUNCTION void apply(const Relax& k, const Parts<Rows>& a, Lan
 }
 
 template <class Scalar, class Rows, int W>
-KOKKOS_FORCEINLINE_FUNCTION void apply(const ForwardFromZero<Scalar>& k, const Parts<Rows>& a, Lanes<W> w,
-                                       Index i) {
+KOKKOS_FORCEINLINE_FUNCTION void apply(const ForwardFromZero<Scalar>& k, const Parts<Rows>& a,
+                                       Lanes<W> w, Index i) {
   const auto b = w.stream(k.b + i);
   const auto inverse = w.stream(k.inverse_diagonal + i);
   ((b - a.lower.product(w, i, k.x)) * inverse).store(k.x + i);
 }
 
 template <class Scalar, class Rows, int W>
-KOKKOS_FORCEINLINE_FUNCTION void apply(const BackwardFromZero<Scalar>& k, const Parts<Rows>& a, Lanes<W> w,
-                                       Index i) {
+KOKKOS_FORCEINLINE_FUNCTION void apply(const BackwardFromZero<Scalar>& k, const Parts<Rows>& a,
+                                       Lanes<W> w, Index i) {
   const auto x = Pack<W, Scalar>::load(k.x + i);
   const auto inverse = w.stream(k.inverse_diagonal + i);
   const auto upper = a.upper.product(w, i, k.x);
@@ -149,8 +149,9 @@ struct Bound {
     if (on_gpu && hints) {
       kernel::apply(arguments, parts, Lanes<W>{.hints = true}, i);
     } else {
-      kernel::apply(arguments, parts,
-                    Lanes<W>{.hints = !on_gpu && hints, .bypass = bypass, .direction = lanes.direction}, i);
+      kernel::apply(
+          arguments, parts,
+          Lanes<W>{.hints = !on_gpu && hints, .bypass = bypass, .direction = lanes.direction}, i);
     }
   }
 };
@@ -166,7 +167,9 @@ class Packed final : public PackedParts<Scalar> {
   };
 
  public:
-  explicit Packed(const Packing<Scalar>& packing) : hints_(packing.hints), bypass_(packing.values.bytes() > cached_bytes * device::task_count()) {
+  explicit Packed(const Packing<Scalar>& packing)
+      : hints_(packing.hints),
+        bypass_(packing.values.bytes() > cached_bytes * device::task_count()) {
     for (const Part part : {Part::lower, Part::upper, Part::corrected, Part::ghost}) {
       if (!packing.matrix.has(part)) continue;
       parts_.at(static_cast<std::size_t>(part)) = std::make_unique<Format>(
@@ -218,9 +221,10 @@ class Packed final : public PackedParts<Scalar> {
 
 /// What a FormatModule registers for the class template `Format<Scalar>`.
 template <template <class> class Format>
-inline constexpr Packers pack_as{.real = Packed<double, Format<double>>::make,
-                                 .complex = Packed<Complex, Format<Complex>>::make,
-                                 .single_real = Packed<float, Format<float>>::make,
-                                 .single_complex = Packed<ComplexFloat, Format<ComplexFloat>>::make};
+inline constexpr Packers pack_as{
+    .real = Packed<double, Format<double>>::make,
+    .complex = Packed<Complex, Format<Complex>>::make,
+    .single_real = Packed<float, Format<float>>::make,
+    .single_complex = Packed<ComplexFloat, Format<ComplexFloat>>::make};
 
 }  // namespace strata

@@ -49,7 +49,8 @@ void sort_by_length(Ordering& ordering, const Pattern& matrix, Index window) {
   std::vector<Count> starts;
   for (std::size_t group = 0; group + 1 < ordering.group_starts.size(); ++group) {
     const Count end = ordering.group_starts[group + 1];
-    for (Count first = ordering.group_starts[group]; first < end; first += window) starts.push_back(first);
+    for (Count first = ordering.group_starts[group]; first < end; first += window)
+      starts.push_back(first);
   }
   starts.push_back(ordering.rows.size());
 
@@ -60,7 +61,9 @@ void sort_by_length(Ordering& ordering, const Pattern& matrix, Index window) {
     std::vector<Index> longer;
     for (Count w = first; w < end; ++w) {
       const Index* const row = rows.data() + starts[w];
-      const auto length = [&](Count i) { return offsets.data()[row[i] + 1] - offsets.data()[row[i]]; };
+      const auto length = [&](Count i) {
+        return offsets.data()[row[i] + 1] - offsets.data()[row[i]];
+      };
       const Count count = starts[w + 1] - starts[w];
       count_longer(longer, count, length);
       for (Count i = 0; i < count; ++i) sorted[starts[w] + longer[length(i)]++] = row[i];
@@ -76,23 +79,25 @@ RowShape shape_of(const Pattern& matrix) {
   shape.diagonal_padding = sampled_diagonal_padding(matrix, offsets.data());
   const int tasks = host_tasks(shape.rows);
   std::vector<std::pair<Count, Count>> slots(tasks);
-  on_host_shares(tasks, divide_up<Count>(shape.rows, RowShape::window), [&](int task, Count first, Count end) {
-    std::vector<Index> longer;
-    auto [plain, sorted] = slots[task];
-    for (Count w = first; w < end; ++w) {
-      const Count* const start = offsets.data() + w * RowShape::window;
-      const auto length = [start](Count i) { return start[i + 1] - start[i]; };
-      const Count count = std::min<Count>(RowShape::window, shape.rows - w * RowShape::window);
-      for (Count block = 0; block < count; block += block_rows) {
-        Count longest = 0;
-        for (Count i = block; i < std::min(count, block + block_rows); ++i) longest = std::max(longest, length(i));
-        plain += longest;
-      }
-      count_longer(longer, count, length);
-      for (const Index with_slot : longer) sorted += divide_up(with_slot, block_rows);
-    }
-    slots[task] = {plain, sorted};
-  });
+  on_host_shares(
+      tasks, divide_up<Count>(shape.rows, RowShape::window), [&](int task, Count first, Count end) {
+        std::vector<Index> longer;
+        auto [plain, sorted] = slots[task];
+        for (Count w = first; w < end; ++w) {
+          const Count* const start = offsets.data() + w * RowShape::window;
+          const auto length = [start](Count i) { return start[i + 1] - start[i]; };
+          const Count count = std::min<Count>(RowShape::window, shape.rows - w * RowShape::window);
+          for (Count block = 0; block < count; block += block_rows) {
+            Count longest = 0;
+            for (Count i = block; i < std::min(count, block + block_rows); ++i)
+              longest = std::max(longest, length(i));
+            plain += longest;
+          }
+          count_longer(longer, count, length);
+          for (const Index with_slot : longer) sorted += divide_up(with_slot, block_rows);
+        }
+        slots[task] = {plain, sorted};
+      });
   const double per_slot = double{block_rows} / static_cast<double>(shape.entries);
   shape.padding = shape.sorted_padding = 0;
   for (const auto& [plain, sorted] : slots) {

@@ -13,8 +13,8 @@ struct RowShape {
   static constexpr Index window = 1024;
   Count entries = 0;
   Index rows = 0;
-  /// Slots for each entry, if blocks of rows are padded to their longest: as they come, and sorted by
-  /// length within that window.
+  /// Slots for each entry, if blocks of rows are padded to their longest: as they come, and sorted
+  /// by length within that window.
   double padding = 1;
   double sorted_padding = 1;
   /// The same if a block stored each of its diagonals whole, from a sample of blocks.

@@ -48,8 +48,9 @@ KOKKOS_FORCEINLINE_FUNCTION Pack<1, Scalar> sum_row(Index slots, const Scalar* x
 
 /// The sum of `term(k)` over a row of compressed `values` and `columns`.
 template <class Scalar, class Term>
-KOKKOS_FORCEINLINE_FUNCTION Pack<1, Scalar> sum_compressed(Lanes<1> lanes, const Scalar* values, const Index* columns,
-                                                           Count k, Count end, const Term& term) {
+KOKKOS_FORCEINLINE_FUNCTION Pack<1, Scalar> sum_compressed(Lanes<1> lanes, const Scalar* values,
+                                                           const Index* columns, Count k, Count end,
+                                                           const Term& term) {
   constexpr int ahead = 256;
   // Two sums halve the chain of dependent additions.
   Pack<1, Scalar> even;

@@ -162,7 +162,8 @@ void survey_for_sweeps(SplitMatrix& result) {
 void survey_for_products(SplitMatrix& result) {
   const Layout& layout = *result.layout;
   const auto lengths_of = [&](Part part) {
-    return (result.lengths.at(static_cast<std::size_t>(part)) = {"row lengths", layout.rows}).data();
+    return (result.lengths.at(static_cast<std::size_t>(part)) = {"row lengths", layout.rows})
+        .data();
   };
   Index* const own = lengths_of(Part::lower);
   Index* const ghosts = lengths_of(Part::ghost);
@@ -175,7 +176,7 @@ void survey_for_products(SplitMatrix& result) {
   Index moved = 0;
   Kokkos::parallel_reduce(
       "survey whole rows", Range(0, layout.rows),
-      KOKKOS_LAMBDA(Count position, Index& reach, Index& shift) {
+      KOKKOS_LAMBDA(Count position, Index & reach, Index & shift) {
         const Index row = original[position];
         const Count first = row == no_row ? 0 : offsets[row];
         const Index length = row == no_row ? 0 : static_cast<Index>(offsets[row + 1] - first);
@@ -192,7 +193,8 @@ void survey_for_products(SplitMatrix& result) {
         ghosts[position] = length - count;
         diagonal[position] = diagonal_at;
         reach = Kokkos::max(reach, distance);
-        if (row != no_row) shift = Kokkos::max(shift, Kokkos::abs(static_cast<Index>(position) - row));
+        if (row != no_row)
+          shift = Kokkos::max(shift, Kokkos::abs(static_cast<Index>(position) - row));
       },
       Kokkos::Max<Index>(furthest), Kokkos::Max<Index>(moved));
   result.in_place = moved <= 0;
@@ -212,7 +214,8 @@ SplitMatrix split(const Pattern& matrix, const Layout& layout,
 
   Array<Index>& ghost_lengths = result.lengths.at(static_cast<std::size_t>(Part::ghost));
   result.boundary = nonzero_indices(ghost_lengths, block_rows, result.boundary_count);
-  result.boundary_rows = in_order(static_cast<Index>(result.boundary.size() / block_rows), layout.tasks());
+  result.boundary_rows =
+      in_order(static_cast<Index>(result.boundary.size() / block_rows), layout.tasks());
   ghost_lengths = look_up(ghost_lengths, result.boundary);
   return result;
 }
@@ -227,7 +230,9 @@ Array<Scalar> diagonal_of(const SplitMatrix& matrix, const Array<DoubleOf<Scalar
   const Index* const entry = matrix.diagonal_entries.data();
   for_each_row(
       "take diagonal", matrix.layout->near_rows, KOKKOS_LAMBDA(Index row) {
-        to[row] = entry[row] == no_row ? Scalar{} : converted<Scalar>(value[offsets[original[row]] + entry[row]]);
+        to[row] = entry[row] == no_row
+                      ? Scalar{}
+                      : converted<Scalar>(value[offsets[original[row]] + entry[row]]);
       });
   return diagonal;
 }

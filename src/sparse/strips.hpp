@@ -51,7 +51,8 @@ struct OnStrip {
     const Count strip = on_gpu ? item / block_rows : item;
     const auto first = static_cast<Index>(strip * strip_rows);
     // Stores cannot alias a local copy, so its pointers stay in registers.
-    const std::conditional_t<on_gpu || (sizeof(Kernel) > 256), const Kernel&, Kernel> local = kernel;
+    const std::conditional_t<on_gpu || (sizeof(Kernel) > 256), const Kernel&, Kernel> local =
+        kernel;
     local(Strip<Scalar>{.first = first + (on_gpu ? static_cast<Index>(item % block_rows) : 0),
                         .end = first + Kokkos::min(rows - first, Index{strip_rows}),
                         .sums = sums + strip,
@@ -68,11 +69,12 @@ void for_each_strip(const char* label, const VectorSpace<Scalar>& space, int sum
                     const Kernel& kernel, int first_sum = 0) {
   const Index rows = space.layout().rows;
   const Count strips = strip_count(rows);
-  for_each_index(label, strips * (on_gpu ? block_rows : 1), space.layout().threaded,
-                 detail::OnStrip<Scalar, Kernel>{.kernel = kernel,
-                                                 .rows = rows,
-                                                 .sums = space.strip_sums(sums) + first_sum * strips,
-                                                 .strips = strips});
+  for_each_index(
+      label, strips * (on_gpu ? block_rows : 1), space.layout().threaded,
+      detail::OnStrip<Scalar, Kernel>{.kernel = kernel,
+                                      .rows = rows,
+                                      .sums = space.strip_sums(sums) + first_sum * strips,
+                                      .strips = strips});
 }
 
 /// The real or complex sum that starts at number `k`.

@@ -23,7 +23,8 @@ struct Transposed {
       (Values::load(v + first) + factors * values).store(v + first);
     }
     template <class Function>
-    KOKKOS_FORCEINLINE_FUNCTION void scatter(const Function& column_of, const Values& values) const {
+    KOKKOS_FORCEINLINE_FUNCTION void scatter(const Function& column_of,
+                                             const Values& values) const {
       (factors * values).scatter_add(v, column_of);
     }
   };
@@ -43,7 +44,8 @@ struct Untransposed {
   template <class Values>
   KOKKOS_FORCEINLINE_FUNCTION void add(Count /*first*/, const Values& /*values*/) const {}
   template <class Function, class Values>
-  KOKKOS_FORCEINLINE_FUNCTION void scatter(const Function& /*column_of*/, const Values& /*values*/) const {}
+  KOKKOS_FORCEINLINE_FUNCTION void scatter(const Function& /*column_of*/,
+                                           const Values& /*values*/) const {}
 };
 
 }  // namespace strata

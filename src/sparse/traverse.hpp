@@ -76,9 +76,9 @@ void traverse(const char* label, const Schedule& schedule, const Kernel& kernel)
     body.start = starts.data();
     const auto items = static_cast<Index>(starts.size() - 1);
     if (items == 1) {
- body(0);
- continue;
-}
+      body(0);
+      continue;
+    }
 #endif
     Kokkos::parallel_for(label, Items(0, items), body);
   }

@@ -153,8 +153,9 @@ void VectorSpace<Scalar>::set_zero(Values& x) const {
 template <class Scalar>
 void VectorSpace<Scalar>::combine(Values& w, double alpha, const Values& x, double beta,
                                   const Values& y) const {
-  traverse("combine", layout_->all_rows,
-           Combine<Scalar>{.w = w.data(), .alpha = alpha, .x = x.data(), .beta = beta, .y = y.data()});
+  traverse(
+      "combine", layout_->all_rows,
+      Combine<Scalar>{.w = w.data(), .alpha = alpha, .x = x.data(), .beta = beta, .y = y.data()});
   count_passes(&x == &y ? 2 : 3);
 }
 
@@ -188,7 +189,8 @@ DoubleOf<Scalar> VectorSpace<Scalar>::scalar_total(LocalSum share) const {
 template <class Scalar>
 LocalSum VectorSpace<Scalar>::add_and_square(Values& r, double alpha, const Values& q) const {
   traverse("add and square", layout_->all_rows,
-           AddAndSquare<Scalar>{.r = r.data(), .alpha = alpha, .q = q.data(), .block_sums = block_sums()});
+           AddAndSquare<Scalar>{
+               .r = r.data(), .alpha = alpha, .q = q.data(), .block_sums = block_sums()});
   count_passes(3);
   return sum_of_blocks();
 }
@@ -197,14 +199,16 @@ template <class Scalar>
 void VectorSpace<Scalar>::step_and_turn(Values& x, double alpha, Values& p, const Values& z,
                                         double beta) const {
   traverse("step and turn", layout_->all_rows,
-           StepAndTurn<Scalar>{.x = x.data(), .alpha = alpha, .p = p.data(), .z = z.data(), .beta = beta});
+           StepAndTurn<Scalar>{
+               .x = x.data(), .alpha = alpha, .p = p.data(), .z = z.data(), .beta = beta});
   count_passes(5);
 }
 
 template <class Scalar>
 LocalSum VectorSpace<Scalar>::scale_and_dot(Values& z, const Values& scale, const Values& r) const {
   traverse("scale and dot", layout_->all_rows,
-           ScaleAndDot<Scalar>{.z = z.data(), .scale = scale.data(), .r = r.data(), .block_sums = block_sums()});
+           ScaleAndDot<Scalar>{
+               .z = z.data(), .scale = scale.data(), .r = r.data(), .block_sums = block_sums()});
   count_passes(3);
   return sum_of_blocks();
 }

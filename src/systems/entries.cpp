@@ -35,7 +35,8 @@ void Pile<Scalar>::append(std::span<const Entry<Scalar>> entries) {
 }
 
 template <class Scalar>
-Rows<Scalar> Pile<Scalar>::to_rows(const std::function<void(Count row, Row entries)>& inspect) const {
+Rows<Scalar> Pile<Scalar>::to_rows(
+    const std::function<void(Count row, Row entries)>& inspect) const {
   const Count first = partition_.starts[world_.rank()];
   const auto each_entry = [&](const auto& visit) {
     for (const Batch& batch : batches_) {
@@ -51,9 +52,17 @@ Rows<Scalar> Pile<Scalar>::to_rows(const std::function<void(Count row, Row entri
   each_entry([&](const Entry<Scalar>& entry) { sorted[starts[entry.row + 1]++] = &entry; });
 
   return assemble<Scalar>(world_, partition_, [&](Count row, std::vector<Term<Scalar>>& terms) {
-    const Row entries = sorted.subspan(starts[row - first], starts[row - first + 1] - starts[row - first]);
+    const Row entries =
+        sorted.subspan(starts[row - first], starts[row - first + 1] - starts[row - first]);
     if (inspect) inspect(row, entries);
-    for (const Entry<Scalar>* entry : entries) terms.push_back({entry->column, entry->value});
+    // Entries lie as they came, so a row's may be far apart.
+    constexpr Count ahead = 24;
+    terms.resize(entries.size());
+    for (Count k = 0; k < std::ssize(entries); ++k) {
+      __builtin_prefetch(sorted[std::min(starts[row - first] + k + ahead, size_ - 1)]);
+      terms[k].column = entries[k]->column;
+      terms[k].value = entries[k]->value;
+    }
   });
 }
 

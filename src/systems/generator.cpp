@@ -26,7 +26,8 @@ Recipe tiled(const Rows<Scalar>& tile, Count rows) {
   const Count half = size / 2;
   Count entries = 0;
   for (Count i = 0; i < size; ++i) {
-    tile.for_each_entry(i, [&](Count j, const Scalar&) { entries += (i < half) != (j < half) ? 2 : 1; });
+    tile.for_each_entry(
+        i, [&](Count j, const Scalar&) { entries += (i < half) != (j < half) ? 2 : 1; });
   }
   const auto source = [&tile, rows, size, half](Count row, std::vector<Term<Complex>>& terms) {
     const auto copy = [&](Count corner, bool joins) {

@@ -18,7 +18,8 @@ struct Recipe {
   /// If the rows are the first points of this box, x fastest.
   std::optional<Triple> grid{};  // NOLINT(readability-redundant-member-init): optional
   /// Where multigrid suits: the same operator on so many points of another box.
-  std::function<Recipe(const Triple& grid, Count rows)> regridded{};  // NOLINT(readability-redundant-member-init): optional
+  std::function<Recipe(const Triple& grid, Count rows)>
+      regridded{};  // NOLINT(readability-redundant-member-init): optional
 };
 
 struct GeneratorModule {
@@ -34,8 +35,8 @@ using Generators = Registry<GeneratorModule>;
 template <class Scalar>
 Rows<Scalar> generate(const Communicator& world, const Partition& partition, const Recipe& recipe);
 
-/// Repeats a matrix, which every rank holds whole, along the diagonal. The corners that join its two
-/// halves also join each copy to the next. The result refers to `tile`.
+/// Repeats a matrix, which every rank holds whole, along the diagonal. The corners that join its
+/// two halves also join each copy to the next. The result refers to `tile`.
 template <class Scalar>
 Recipe tiled(const Rows<Scalar>& tile, Count rows);
 

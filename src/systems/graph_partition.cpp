@@ -4,7 +4,6 @@
 
 #include <limits>
 
-
 #include "core/error.hpp"
 #include "parallel/room.hpp"
 #include "sparse/neighbors.hpp"
@@ -35,7 +34,8 @@ std::vector<int> cut([[maybe_unused]] const std::vector<std::vector<Edge>>& edge
   idx_t cut_edges = 0;
   std::vector<idx_t> part(vertices);
   if (METIS_PartGraphKway(&count, &constraints, starts.data(), neighbors.data(), nullptr, nullptr,
-                          nullptr, &wanted, nullptr, nullptr, nullptr, &cut_edges, part.data()) != METIS_OK) {
+                          nullptr, &wanted, nullptr, nullptr, nullptr, &cut_edges,
+                          part.data()) != METIS_OK) {
     throw InputError("METIS could not partition the graph; use --distribution rows");
   }
   return {part.begin(), part.end()};
@@ -83,11 +83,13 @@ Renumbering partition_graph(const Rows<Scalar>& rows) {
     std::vector<Count> size(world.size());
     for (const int owner : part) ++size[owner];
     std::vector<Count> next = Partition::of_sizes(size).starts;
-    for (Count row = 0; row < vertices; ++row) numbers[rows.partition.owner(row)].push_back(next[part[row]]++);
+    for (Count row = 0; row < vertices; ++row)
+      numbers[rows.partition.owner(row)].push_back(next[part[row]]++);
     for (int rank = 0; rank < world.size(); ++rank) sizes[rank] = {size[rank]};
   });
-  return {.partition = Partition::of_sizes(world.gather_all(world.all_to_all(sizes).front().front())),
-          .numbers = std::move(world.all_to_all(std::move(numbers)).front())};
+  return {
+      .partition = Partition::of_sizes(world.gather_all(world.all_to_all(sizes).front().front())),
+      .numbers = std::move(world.all_to_all(std::move(numbers)).front())};
 }
 
 template Renumbering partition_graph(const Rows<double>&);

@@ -50,7 +50,8 @@ struct Reading {
                                    header.entries, header.size_line));
       piece.entries.resize(allowed);
     }
-    if (header.dense && !piece.entries.empty()) place_in_array(header, before.entries, piece.entries);
+    if (header.dense && !piece.entries.empty())
+      place_in_array(header, before.entries, piece.entries);
     for (Count k = 0; k < std::ssize(piece.entries); ++k) {
       const auto& [row, column, stored] = piece.entries[k];
       const auto value = converted<Scalar>(stored);
@@ -65,8 +66,9 @@ struct Reading {
         outbox.add(column, row, mirrored);
         (row < column ? has_upper : has_lower) = true;
       } else if (mirrored != value) {
-        fail_at(k, header.symmetry == Symmetry::skew ? "the diagonal of a skew-symmetric matrix must be zero"
-                                                     : "the diagonal of a Hermitian matrix must be real");
+        fail_at(k, header.symmetry == Symmetry::skew
+                       ? "the diagonal of a skew-symmetric matrix must be zero"
+                       : "the diagonal of a Hermitian matrix must be real");
         return;
       }
     }
@@ -136,7 +138,8 @@ void MarketFile::read_header() {
     }
     if (found.overlong) refuse(path_, line + 1, overlong_line);
     if (found.last) {
-      refuse(path_, std::max<Count>(line, 1), banner_read ? "the file ends before its size line" : "the file is empty");
+      refuse(path_, std::max<Count>(line, 1),
+             banner_read ? "the file ends before its size line" : "the file is empty");
     }
   }
 }
@@ -157,7 +160,8 @@ Rows<Scalar> MarketFile::read(bool transposed) {
   const double copies = header_.symmetry == Symmetry::general ? 1 : 2;
   require_room_for_system(
       world_,
-      fmt::format("{}:{}: a size of {} rows and {} entries", path_.string(), header_.size_line, rows, header_.entries),
+      fmt::format("{}:{}: a size of {} rows and {} entries", path_.string(), header_.size_line,
+                  rows, header_.entries),
       static_cast<double>(rows),
       copies * static_cast<double>(header_.entries) *
           (sizeof(Entry<Scalar>) + sizeof(void*) + sizeof(Index) + sizeof(Scalar)));
@@ -170,15 +174,18 @@ Rows<Scalar> MarketFile::read(bool transposed) {
   for (Count round = 0; !done.last; ++round) {
     world_.fail_together([&] {
       for (int task = 0; task < tasks && file_; ++task) {
-        const Count begin = header_.body + ((round * tasks + task) * readers_ + world_.rank()) * piece_bytes;
+        const Count begin =
+            header_.body + ((round * tasks + task) * readers_ + world_.rank()) * piece_bytes;
         readings[task].found = file_->lines(begin, begin + piece_bytes);
         readings[task].text = readings[task].found.text;
       }
       on_host_tasks(tasks, [&](int task) { readings[task].parse(header_); });
     });
     for (Reading<Scalar>& reading : readings) {
-      const std::vector<Extent> extents = world_.gather_all(
-          Extent{.lines = reading.piece.lines, .entries = std::ssize(reading.piece.entries), .last = reading.found.last});
+      const std::vector<Extent> extents =
+          world_.gather_all(Extent{.lines = reading.piece.lines,
+                                   .entries = std::ssize(reading.piece.entries),
+                                   .last = reading.found.last});
       for (int rank = 0; rank < world_.size(); ++rank) {
         if (rank == world_.rank()) reading.before = done;
         done = {.lines = done.lines + extents[rank].lines,
@@ -190,7 +197,8 @@ Rows<Scalar> MarketFile::read(bool transposed) {
     for (Reading<Scalar>& reading : readings) {
       world_.fail_together([&] {
         const market::Piece& piece = reading.piece;
-        if (!piece.fault.empty()) refuse(path_, reading.before.lines + piece.lines + 1, piece.fault);
+        if (!piece.fault.empty())
+          refuse(path_, reading.before.lines + piece.lines + 1, piece.fault);
       });
       pile.receive(reading.outbox);
     }

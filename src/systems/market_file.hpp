@@ -8,8 +8,9 @@
 
 namespace strata {
 
-/// A Matrix Market file, plain or gzipped, which is read once. Every method that reads is collective,
-/// and every error names the file and the line. Ranks parse pieces in turn and keep their own rows.
+/// A Matrix Market file, plain or gzipped, which is read once. Every method that reads is
+/// collective, and every error names the file and the line. Ranks parse pieces in turn and keep
+/// their own rows.
 class MarketFile {
  public:
   /// Reads the header.

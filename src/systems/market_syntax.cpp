@@ -50,7 +50,8 @@ class Cursor {
     require_word(what);
     double value = 0;
     const auto [stop, error] = std::from_chars(at_, end_, value);
-    if (error != std::errc() || !ends_word(*stop) || !std::isfinite(value)) return unusual_number(what);
+    if (error != std::errc() || !ends_word(*stop) || !std::isfinite(value))
+      return unusual_number(what);
     at_ = stop;
     return value;
   }
@@ -59,13 +60,16 @@ class Cursor {
     require_word(what);
     const char* const start = at_;
     Count value = 0;
-    for (; *at_ >= '0' && *at_ <= '9' && value <= largest_whole; ++at_) value = 10 * value + (*at_ - '0');
+    for (; *at_ >= '0' && *at_ <= '9' && value <= largest_whole; ++at_)
+      value = 10 * value + (*at_ - '0');
     if (ends_word(*at_) && value >= least && value <= most) return value;
     at_ = start;
     const std::string text = shown(word());
     const double number = unusual_number(what);
-    if (number != std::floor(number) || number < static_cast<double>(least) || number > static_cast<double>(most)) {
-      throw InputError("{} is {}, but it must be a whole number from {} to {}", what, text, least, most);
+    if (number != std::floor(number) || number < static_cast<double>(least) ||
+        number > static_cast<double>(most)) {
+      throw InputError("{} is {}, but it must be a whole number from {} to {}", what, text, least,
+                       most);
     }
     return static_cast<Count>(number);
   }
@@ -86,7 +90,9 @@ class Cursor {
     const double value = std::strtod(text.c_str(), &stop);
     if (stop != text.c_str() + text.size() || text.find_first_of("xX") != std::string::npos) {
       throw InputError("{} is '{}', which is not a number{}", what, shown(original),
-                       text.find(',') != std::string::npos ? "; write decimal points, and spaces between numbers" : "");
+                       text.find(',') != std::string::npos
+                           ? "; write decimal points, and spaces between numbers"
+                           : "");
     }
     if (!std::isfinite(value)) {
       throw InputError("{} is '{}', which is not a finite double", what, shown(original));
@@ -107,7 +113,8 @@ std::size_t keyword(std::istream& banner, const char* what,
   const auto* const found = std::ranges::find(known, word);
   if (found != known.end()) return found - known.begin();
   throw InputError("the banner {}; it must be one of {}",
-                   word.empty() ? fmt::format("lacks its {}", what) : fmt::format("has the {} '{}'", what, shown(word)),
+                   word.empty() ? fmt::format("lacks its {}", what)
+                                : fmt::format("has the {} '{}'", what, shown(word)),
                    fmt::join(known, ", "));
 }
 
@@ -135,15 +142,19 @@ void parse_banner(std::string_view line, Header& header) {
     throw InputError("lines end in a carriage return alone; save the file with LF or CRLF");
   }
   std::string lower(line.substr(std::min(line.find_first_not_of(" \t%"), line.size())));
-  for (char& letter : lower) letter = static_cast<char>(std::tolower(static_cast<unsigned char>(letter)));
+  for (char& letter : lower)
+    letter = static_cast<char>(std::tolower(static_cast<unsigned char>(letter)));
   std::istringstream banner(lower);
   std::string word;
   if (banner >> word; word != "matrixmarket") {
-    throw InputError("a Matrix Market file starts with a banner such as '%%MatrixMarket matrix coordinate real general'");
+    throw InputError(
+        "a Matrix Market file starts with a banner such as '%%MatrixMarket matrix coordinate real "
+        "general'");
   }
   header.vector = keyword(banner, "object", {"matrix", "vector"}) == 1;
   header.dense = keyword(banner, "format", {"coordinate", "array"}) == 1;
-  const std::size_t field = keyword(banner, "field", {"real", "complex", "pattern", "integer", "double"});
+  const std::size_t field =
+      keyword(banner, "field", {"real", "complex", "pattern", "integer", "double"});
   header.field = field < 3 ? static_cast<Field>(field) : Field::real;
   header.symmetry = static_cast<Symmetry>(
       keyword(banner, "symmetry", {"general", "symmetric", "skew-symmetric", "hermitian"}));
@@ -161,12 +172,14 @@ bool parse_sizes(std::string_view line, Header& header) {
   header.rows = cursor.whole("the number of rows", 0, largest_whole);
   header.columns = header.vector ? 1 : cursor.whole("the number of columns", 0, largest_whole);
   if (header.symmetry != Symmetry::general && header.rows != header.columns) {
-    throw InputError("a matrix with a symmetry is square, but this is {} x {}", header.rows, header.columns);
+    throw InputError("a matrix with a symmetry is square, but this is {} x {}", header.rows,
+                     header.columns);
   }
   if (!header.dense) {
     header.entries = cursor.whole("the number of entries", 0, largest_whole);
   } else if (header.columns > 0 && header.rows > largest_whole / header.columns) {
-    throw InputError("an array of {} x {} values is more than a file holds", header.rows, header.columns);
+    throw InputError("an array of {} x {} values is more than a file holds", header.rows,
+                     header.columns);
   } else {
     header.entries = entries_before(header, header.columns);
   }
@@ -193,9 +206,11 @@ void parse_entries(std::string_view text, const Header& header, Piece& piece) {
       }
       Parsed entry{.row = 0, .column = 0, .value = {.real = 1, .imaginary = 0}};
       if (!header.dense) entry.row = cursor.whole("the row", 1, header.rows) - 1;
-      if (!header.dense && !header.vector) entry.column = cursor.whole("the column", 1, header.columns) - 1;
+      if (!header.dense && !header.vector)
+        entry.column = cursor.whole("the column", 1, header.columns) - 1;
       if (header.field != Field::pattern) entry.value.real = cursor.number("the value");
-      if (header.field == Field::complex) entry.value.imaginary = cursor.number("the imaginary part");
+      if (header.field == Field::complex)
+        entry.value.imaginary = cursor.number("the imaginary part");
       cursor.next_line(line_holds);
       piece.entries.push_back(entry);
       piece.line_of_entry.push_back(line);

@@ -14,7 +14,8 @@ template <class Scalar, class Work>
 auto over_rows(const Rows<Scalar>& rows, const Work& work) {
   const int tasks = host_tasks(rows.values.size() / 4);
   std::vector<decltype(work(Count{}, Count{}))> results(tasks);
-  on_host_shares(tasks, rows.count(), [&](int task, Count first, Count end) { results[task] = work(first, end); });
+  on_host_shares(tasks, rows.count(),
+                 [&](int task, Count first, Count end) { results[task] = work(first, end); });
   return results;
 }
 
@@ -47,7 +48,8 @@ std::uint64_t checksum(Count low, Count high, const Scalar& value) {
   // Adding zero turns -0 into +0.
   const auto bits = [](double part) { return std::bit_cast<Count>(part + 0.0); };
   auto key = static_cast<Count>(hashed_bits(low, high));
-  if constexpr (is_complex<Scalar>) key = static_cast<Count>(hashed_bits(key, bits(value.imaginary)));
+  if constexpr (is_complex<Scalar>)
+    key = static_cast<Count>(hashed_bits(key, bits(value.imaginary)));
   return hashed_bits(key, bits(real_part(value)));
 }
 
@@ -120,7 +122,8 @@ Count half_bandwidth_of(const Rows<Scalar>& rows) {
     for (Count row = first; row < end; ++row) {
       if (offsets[row] == offsets[row + 1]) continue;
       const Count i = rows.first() + row;
-      widest = std::max({widest, i - rows.global_column(offsets[row]), rows.global_column(offsets[row + 1] - 1) - i});
+      widest = std::max({widest, i - rows.global_column(offsets[row]),
+                         rows.global_column(offsets[row + 1] - 1) - i});
     }
     return widest;
   }));
@@ -136,11 +139,11 @@ Profile profile_of(const Rows<Scalar>& rows) {
       Scalar diagonal{};
       double others = 0;
       rows.for_each_entry(row, [&](Count j, const Scalar& value) {
-        
         if (j == i) diagonal = value;
         others += j == i ? 0 : modulus(value);
       });
-      part.dominance = std::min(part.dominance, diagonal == Scalar{} ? 0 : modulus(diagonal) / others);
+      part.dominance =
+          std::min(part.dominance, diagonal == Scalar{} ? 0 : modulus(diagonal) / others);
       part.zero_diagonal = part.zero_diagonal || diagonal == Scalar{};
       part.positive_diagonal = part.positive_diagonal && real_part(diagonal) > 0;
     }
@@ -151,7 +154,7 @@ Profile profile_of(const Rows<Scalar>& rows) {
   return {.rows = rows.partition.rows(),
           .entries = world.total(rows.values.size()),
           .half_bandwidth = half_bandwidth_of(rows),
-.dominance = world.min(std::ranges::min(parts, {}, &Profile::dominance).dominance),
+          .dominance = world.min(std::ranges::min(parts, {}, &Profile::dominance).dominance),
           .zero_diagonal = world.any(std::ranges::any_of(parts, &Profile::zero_diagonal)),
           .positive_diagonal = !world.any(!std::ranges::all_of(parts, &Profile::positive_diagonal)),
           .complex = is_complex<Scalar>,
@@ -163,7 +166,7 @@ Profile profile_of(const Rows<Scalar>& rows) {
   template bool is_symmetric(const Rows<Scalar>&, bool);                  \
   template std::optional<Index> first_zero_diagonal(const Rows<Scalar>&); \
   template bool fits_single(const Rows<Scalar>&);                         \
-  template Count half_bandwidth_of(const Rows<Scalar>&); \
+  template Count half_bandwidth_of(const Rows<Scalar>&);                  \
   template Profile profile_of(const Rows<Scalar>&);
 STRATA_FOR_DOUBLE_SCALARS(INSTANTIATE)
 

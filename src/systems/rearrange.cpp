@@ -20,7 +20,8 @@ Rows<Scalar> moved(const Rows<Scalar>& rows, const Partition& partition, const S
   Outbox<Scalar> outbox(pile.partition());
   const Count* const offsets = rows.offsets.data();
   for (Index row = 0; rows.world.any(row < rows.count());) {
-    for (const Count end = offsets[row] + entries_per_round; row < rows.count() && offsets[row] < end; ++row) {
+    for (const Count end = offsets[row] + entries_per_round;
+         row < rows.count() && offsets[row] < end; ++row) {
       send(outbox, row);
     }
     pile.receive(outbox);
@@ -34,7 +35,8 @@ template <class Scalar>
 Rows<Scalar> transposed(const Rows<Scalar>& rows) {
   return moved(rows, rows.partition, [&](Outbox<Scalar>& outbox, Index row) {
     const Count global = rows.first() + row;
-    rows.for_each_entry(row, [&](Count column, const Scalar& value) { outbox.add(column, global, value); });
+    rows.for_each_entry(
+        row, [&](Count column, const Scalar& value) { outbox.add(column, global, value); });
   });
 }
 
@@ -42,7 +44,8 @@ template <class Scalar>
 Rows<Scalar> reassigned(const Rows<Scalar>& rows, const Partition& partition) {
   return moved(rows, partition, [&](Outbox<Scalar>& outbox, Index row) {
     const Count global = rows.first() + row;
-    rows.for_each_entry(row, [&](Count column, const Scalar& value) { outbox.add(global, column, value); });
+    rows.for_each_entry(
+        row, [&](Count column, const Scalar& value) { outbox.add(global, column, value); });
   });
 }
 
@@ -63,9 +66,11 @@ void widen_ghosts(Rows<Scalar>& rows) {
   const Count first = rows.first();
   const Count own = rows.count();
   const Count low = rows.ghosts.empty() ? first : std::min(first, rows.ghosts.front());
-  const Count end = rows.ghosts.empty() ? first + own : std::max(first + own, rows.ghosts.back() + 1);
+  const Count end =
+      rows.ghosts.empty() ? first + own : std::max(first + own, rows.ghosts.back() + 1);
   if (rows.world.any(end - low > 2 * most_rows_per_rank)) {
-    throw InputError("a rank's band spans over {} columns; use the compressed exchange", 2 * most_rows_per_rank);
+    throw InputError("a rank's band spans over {} columns; use the compressed exchange",
+                     2 * most_rows_per_rank);
   }
   require_room(rows.world, Memory::host, "the full exchange",
                static_cast<double>(end - low - own) * 6 * sizeof(Scalar), "use the compressed one");
@@ -87,10 +92,10 @@ Renumbering Renumbering::inverse(const Communicator& world, const Partition& bef
 }
 
 // NOLINTBEGIN(bugprone-macro-parentheses)
-#define INSTANTIATE(Scalar)                                                 \
-  template Rows<Scalar> transposed(const Rows<Scalar>&);                    \
+#define INSTANTIATE(Scalar)                                                  \
+  template Rows<Scalar> transposed(const Rows<Scalar>&);                     \
   template Rows<Scalar> renumbered(const Rows<Scalar>&, const Renumbering&); \
-  template Rows<Scalar> reassigned(const Rows<Scalar>&, const Partition&); \
+  template Rows<Scalar> reassigned(const Rows<Scalar>&, const Partition&);   \
   template void widen_ghosts(Rows<Scalar>&);
 // NOLINTEND(bugprone-macro-parentheses)
 STRATA_FOR_DOUBLE_SCALARS(INSTANTIATE)

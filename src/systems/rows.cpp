@@ -14,7 +14,8 @@ void make_canonical(Count row, std::vector<Term<Scalar>>& terms) {
   if (terms.size() <= 32) {
     // As stable as the library's, without its allocation.
     for (std::size_t k = 1; k < terms.size(); ++k) {
-      for (std::size_t at = k; at > 0 && terms[at - 1].column > terms[at].column; --at) std::swap(terms[at - 1], terms[at]);
+      for (std::size_t at = k; at > 0 && terms[at - 1].column > terms[at].column; --at)
+        std::swap(terms[at - 1], terms[at]);
     }
   } else if (!std::ranges::is_sorted(terms, {}, &Item::column)) {
     // NOLINTNEXTLINE(clang-diagnostic-deprecated-declarations): libstdc++'s own
@@ -25,7 +26,8 @@ void make_canonical(Count row, std::vector<Term<Scalar>>& terms) {
     Item sum = terms[k];
     for (++k; k < terms.size() && terms[k].column == sum.column; ++k) sum.value += terms[k].value;
     if (!is_finite(sum.value)) {
-      throw InputError("entry ({}, {}) adds up to more than a double holds", row + 1, sum.column + 1);
+      throw InputError("entry ({}, {}) adds up to more than a double holds", row + 1,
+                       sum.column + 1);
     }
     if (sum.value != Scalar{}) terms[kept++] = sum;
   }
@@ -108,7 +110,8 @@ void fill(Rows<Scalar>& rows, const RowSource<Scalar>& source) {
   const GhostNumbers ghosts(std::exchange(mentions, {}));
   rows.ghosts = ghosts.columns();
   if (count + std::ssize(rows.ghosts) > 2 * most_rows_per_rank) {
-    throw InputError("a rank's rows refer to over {} columns; use more ranks", 2 * most_rows_per_rank);
+    throw InputError("a rank's rows refer to over {} columns; use more ranks",
+                     2 * most_rows_per_rank);
   }
 
   rows.columns = {"columns", offsets[count], Memory::host};
@@ -129,7 +132,12 @@ void fill(Rows<Scalar>& rows, const RowSource<Scalar>& source) {
 template <class Scalar>
 Rows<Scalar> assemble(const Communicator& world, const Partition& partition,
                       const RowSource<Scalar>& source) {
-  Rows<Scalar> rows{.world = world, .partition = partition, .offsets = {}, .columns = {}, .values = {}, .ghosts = {}};
+  Rows<Scalar> rows{.world = world,
+                    .partition = partition,
+                    .offsets = {},
+                    .columns = {},
+                    .values = {},
+                    .ghosts = {}};
   world.fail_together([&] { fill(rows, source); });
   return rows;
 }

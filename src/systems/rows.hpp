@@ -51,7 +51,8 @@ struct Term {
   Scalar value;
 };
 
-/// Appends a global row's entries, in any order. It is called from several threads, and twice a row.
+/// Puts a global row's entries, in any order, into an empty list. It is called from several
+/// threads, and twice a row.
 template <class Scalar>
 using RowSource = std::function<void(Count row, std::vector<Term<Scalar>>& terms)>;
 

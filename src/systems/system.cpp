@@ -1,6 +1,5 @@
 #include "systems/system.hpp"
 
-
 #include "core/primitives.hpp"
 #include "sparse/row_sum.hpp"
 #include "sparse/vector_space.hpp"
@@ -17,7 +16,8 @@ KOKKOS_FORCEINLINE_FUNCTION Scalar dot_run(const Scalar* values, const Scalar* x
   const Lanes<run_width> lanes{.bypass = false};
   Run sum;
   Count k = 0;
-  for (; k + run_width <= length; k += run_width) sum = sum + lanes.stream(values + k) * Run::load(x + k);
+  for (; k + run_width <= length; k += run_width)
+    sum = sum + lanes.stream(values + k) * Run::load(x + k);
   Scalar rest{};
   for (; k < length; ++k) rest += values[k] * x[k];
   return sum.sum() + rest;
@@ -32,8 +32,9 @@ System<Scalar>::System(Rows<Scalar> rows)
                .columns = rows_.columns.mirror("columns", Memory::device),
                .halo = plan_halo(rows_.world, rows_.partition, rows_.ghosts)},
       values_(rows_.values.mirror("values", Memory::device)),
-      halo_(rows_.world, {.neighbors = pattern_.halo.neighbors,
-                          .sent_rows = pattern_.halo.sent_rows.mirror("sent rows", Memory::device)}) {}
+      halo_(rows_.world,
+            {.neighbors = pattern_.halo.neighbors,
+             .sent_rows = pattern_.halo.sent_rows.mirror("sent rows", Memory::device)}) {}
 
 template <class Scalar>
 Array<Scalar> System<Scalar>::filled(const std::string& label, double value) const {
@@ -60,17 +61,21 @@ double System<Scalar>::residual(const Array<Scalar>& b, const Array<Scalar>& x, 
         const Count first = offsets[row];
         const Count end = offsets[row + 1];
         const auto sum = [&](const auto& entry_of) {
-          return sum_compressed({}, values, columns, first, end,
-                                [&](Count k) { return One::load(values + k) * One::load(entry_of(columns[k])); });
+          return sum_compressed({}, values, columns, first, end, [&](Count k) {
+            return One::load(values + k) * One::load(entry_of(columns[k]));
+          });
         };
         // Ghosts come only at a row's ends.
         const bool local = first == end || (columns[first] < rows && columns[end - 1] < rows);
         One product;
         if (!local) {
-          product = sum([&](Index column) { return column < rows ? own + column : ghosts + (column - rows); });
-        } else if (!on_gpu && end - first >= run_width && columns[end - 1] - columns[first] == end - 1 - first) {
+          product = sum([&](Index column) {
+            return column < rows ? own + column : ghosts + (column - rows);
+          });
+        } else if (!on_gpu && end - first >= run_width &&
+                   columns[end - 1] - columns[first] == end - 1 - first) {
           prefetch<1>(columns + first, 8 * (end - first) * Count{sizeof(Index)});
- product = One::all(dot_run(values + first, own + columns[first], end - first));
+          product = One::all(dot_run(values + first, own + columns[first], end - first));
         } else {
           product = sum([&](Index column) { return own + column; });
         }
@@ -81,7 +86,8 @@ double System<Scalar>::residual(const Array<Scalar>& b, const Array<Scalar>& x, 
 
 template <class Scalar>
 double System<Scalar>::norm(const Array<Scalar>& x) const {
-  return norm_from_square(world(), world().sum(dot_indexed<Scalar>(x.size(), {x.data()}, {x.data()})), x);
+  return norm_from_square(world(),
+                          world().sum(dot_indexed<Scalar>(x.size(), {x.data()}, {x.data()})), x);
 }
 
 template class System<double>;

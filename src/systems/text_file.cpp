@@ -26,7 +26,8 @@ void TextFile::Close::operator()(gzFile_s* file) const { gzclose(file); }
 TextFile::TextFile(std::filesystem::path path)
     : path_(std::move(path)), file_(gzopen(path_.c_str(), "rb")) {
   if (!file_) {
-    throw InputError("cannot read '{}': {}", path_.string(), std::generic_category().message(errno));
+    throw InputError("cannot read '{}': {}", path_.string(),
+                     std::generic_category().message(errno));
   }
   gzbuffer(file_.get(), 1U << 16U);
   // Until zlib has seen that a file is plain, it would read its way to where it is asked to seek.

@@ -27,7 +27,8 @@ class TextFile {
 
   explicit TextFile(std::filesystem::path path);
 
-  /// The lines that start at a byte from `begin` to before `end`. `begin` never falls between calls.
+  /// The lines that start at a byte from `begin` to before `end`. `begin` never falls between
+  /// calls.
   Lines lines(Count begin, Count end);
 
  private:

@@ -1,6 +1,6 @@
-// Takes the options of 'xhpcg solve', and solves the same system in one process with the direct solver
-// that PEER names: superlu, mumps, or dgbsv or pardiso from the library at PEER_LIBRARY. The time leaves
-// out putting the matrix into that solver's own format.
+// Takes the options of 'xhpcg solve', and solves the same system in one process with the direct
+// solver that PEER names: superlu, mumps, or dgbsv or pardiso from the library at PEER_LIBRARY. The
+// time leaves out putting the matrix into that solver's own format.
 #include <dlfcn.h>
 #include <dmumps_c.h>
 #include <slu_ddefs.h>
@@ -33,8 +33,10 @@ Function* from_library(const char* symbol) {
 
 template <class Scalar>
 struct Compressed {
-  Compressed(const Rows<Scalar>& rows, int base) : size(rows.count()), values(rows.values.to_host()) {
-    for (const Count offset : rows.offsets.on_host()) starts.push_back(static_cast<int>(offset) + base);
+  Compressed(const Rows<Scalar>& rows, int base)
+      : size(rows.count()), values(rows.values.to_host()) {
+    for (const Count offset : rows.offsets.on_host())
+      starts.push_back(static_cast<int>(offset) + base);
     for (const Index column : rows.columns.on_host()) indices.push_back(column + base);
   }
   int size;
@@ -47,8 +49,9 @@ struct Compressed {
 
 template <class Scalar>
 double by_lapack(const Rows<Scalar>& rows, std::vector<Scalar>& x) {
-  auto* const gbsv = from_library<void(int*, int*, int*, int*, Scalar*, int*, int*, Scalar*, int*, int*)>(
-      is_complex<Scalar> ? "zgbsv_" : "dgbsv_");
+  auto* const gbsv =
+      from_library<void(int*, int*, int*, int*, Scalar*, int*, int*, Scalar*, int*, int*)>(
+          is_complex<Scalar> ? "zgbsv_" : "dgbsv_");
   auto k = static_cast<int>(half_bandwidth_of(rows));
   int size = rows.count();
   int height = 3 * k + 1;
@@ -62,7 +65,9 @@ double by_lapack(const Rows<Scalar>& rows, std::vector<Scalar>& x) {
   for (int used : {std::min(size, 4 * k + 64), size}) {
     std::ranges::fill(band.on_host(), Scalar{});
     for (Index i = 0; i < used; ++i) {
-      rows.for_each_entry(i, [&](Count j, const Scalar& value) { band.data()[j * height + Count{2} * k + i - j] = value; });
+      rows.for_each_entry(i, [&](Count j, const Scalar& value) {
+        band.data()[j * height + Count{2} * k + i - j] = value;
+      });
     }
     x = b;
     const Stopwatch stopwatch;
@@ -76,7 +81,8 @@ template <class Scalar>
 double by_superlu(const Rows<Scalar>& rows, std::vector<Scalar>& x) {
   Compressed<Scalar> a(transposed(rows), 0);
   const Dtype_t type = is_complex<Scalar> ? SLU_Z : SLU_D;
-  NCformat entries{static_cast<int>(a.values.size()), a.values.data(), a.indices.data(), a.starts.data()};
+  NCformat entries{static_cast<int>(a.values.size()), a.values.data(), a.indices.data(),
+                   a.starts.data()};
   DNformat right{a.size, x.data()};
   SuperMatrix matrix{SLU_NC, type, SLU_GE, a.size, a.size, &entries};
   SuperMatrix b{SLU_DN, type, SLU_GE, a.size, 1, &right};
@@ -90,7 +96,8 @@ double by_superlu(const Rows<Scalar>& rows, std::vector<Scalar>& x) {
   std::vector<int> row_order(a.size);
   int info = 0;
   const Stopwatch stopwatch;
-  (is_complex<Scalar> ? zgssv : dgssv)(&options, &matrix, column_order.data(), row_order.data(), &lower, &upper, &b, &statistics, &info);
+  (is_complex<Scalar> ? zgssv : dgssv)(&options, &matrix, column_order.data(), row_order.data(),
+                                       &lower, &upper, &b, &statistics, &info);
   return stopwatch.seconds();
 }
 
@@ -126,7 +133,9 @@ double by_mumps(const Rows<Scalar>& rows, std::vector<Scalar>& x) {
 
 template <class Scalar>
 double by_pardiso(const Rows<Scalar>& rows, std::vector<Scalar>& x) {
-  auto* const pardiso = from_library<void(void*, int*, int*, int*, int*, int*, Scalar*, int*, int*, int*, int*, int*, int*, Scalar*, Scalar*, int*)>("pardiso");
+  auto* const pardiso =
+      from_library<void(void*, int*, int*, int*, int*, int*, Scalar*, int*, int*, int*, int*, int*,
+                        int*, Scalar*, Scalar*, int*)>("pardiso");
   Compressed<Scalar> a(rows, 1);
   std::vector<Scalar> b = x;
   int one = 1;
@@ -140,8 +149,8 @@ double by_pardiso(const Rows<Scalar>& rows, std::vector<Scalar>& x) {
     std::array<void*, 64> state{};
     std::array<int, 64> defaults{};
     const Stopwatch stopwatch;
-    pardiso(state.data(), &one, &one, &type, &all_phases, &a.size, a.values.data(), a.starts.data(), a.indices.data(), nullptr,
-            &one, defaults.data(), &quiet, b.data(), x.data(), &error);
+    pardiso(state.data(), &one, &one, &type, &all_phases, &a.size, a.values.data(), a.starts.data(),
+            a.indices.data(), nullptr, &one, defaults.data(), &quiet, b.data(), x.data(), &error);
     seconds = stopwatch.seconds();
   }
   return seconds;
@@ -157,7 +166,10 @@ Json solve_directly(Inputs& inputs) {
   std::vector<Scalar> x = b.to_host();
   const double seconds = peers.at(environment("PEER"))(system.rows(), x);
   Array<Scalar> r = system.filled("r", 0);
-  return {{"iterations", 1}, {"residual", system.residual(b, {"x", x}, r) / system.norm(b)}, {"setup_seconds", 0}, {"solve_seconds", seconds}};
+  return {{"iterations", 1},
+          {"residual", system.residual(b, {"x", x}, r) / system.norm(b)},
+          {"setup_seconds", 0},
+          {"solve_seconds", seconds}};
 }
 
 }  // namespace
@@ -165,11 +177,14 @@ Json solve_directly(Inputs& inputs) {
 
 int main(int argc, char** argv) {
   using namespace strata;
-  return guarded_main({argv + 1, argv + argc}, [](const Communicator& world, const Settings& settings) {
-    Inputs inputs(world, settings);
-    // Without a Machine, whose binding would confine the peer's own threads to one core.
-    const device::Session session(1, 0);
-    write_json(world, settings, inputs.is_complex() ? solve_directly<Complex>(inputs) : solve_directly<double>(inputs));
-    return exit_success;
-  });
+  return guarded_main(
+      {argv + 1, argv + argc}, [](const Communicator& world, const Settings& settings) {
+        Inputs inputs(world, settings);
+        // Without a Machine, whose binding would confine the peer's own threads to one core.
+        const device::Session session(1, 0);
+        write_json(
+            world, settings,
+            inputs.is_complex() ? solve_directly<Complex>(inputs) : solve_directly<double>(inputs));
+        return exit_success;
+      });
 }

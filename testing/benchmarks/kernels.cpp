@@ -41,8 +41,11 @@ void time_kernels(const Communicator& world, const Settings& settings) {
       forecast_footprint(job.geometry().box_of(world.rank()), *modules.format);
   require_room(world, job.placement(), footprint);
   const double triad = measure_triad(world, static_cast<Count>(footprint.device_peak));
-  const Techniques techniques =
-      Techniques::named(settings.text("techniques", Techniques::allowed_by(std::max(Rules::standard, modules.format->info.rules)).listed()), Rules::research);
+  const Techniques techniques = Techniques::named(
+      settings.text(
+          "techniques",
+          Techniques::allowed_by(std::max(Rules::standard, modules.format->info.rules)).listed()),
+      Rules::research);
   Problem problem(world,
                   {.geometry = job.geometry(), .modules = modules, .techniques = techniques});
   say(world, "set-up {:.3f} s, optimisation {:.3f} s", problem.setup_seconds(),

@@ -77,7 +77,11 @@ int solve_with_petsc(const Communicator& world, const Settings& settings) {
   VecNorm(r, NORM_2, &left);
   VecNorm(b, NORM_2, &whole);
   PetscFinalize();
-  write_json(world, settings, {{"iterations", iterations}, {"residual", left / whole}, {"setup_seconds", 0}, {"solve_seconds", seconds}});
+  write_json(world, settings,
+             {{"iterations", iterations},
+              {"residual", left / whole},
+              {"setup_seconds", 0},
+              {"solve_seconds", seconds}});
   return exit_success;
 }
 

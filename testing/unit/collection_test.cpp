@@ -1,85 +1,111 @@
-// The formats on public matrices, where a copy of them lies beside the checkout.
-#include <cstdio>
-#include <filesystem>
-#include <map>
-#include <sstream>
+// The reader, the formats and the solvers on public matrices, where a copy lies beside the
+// checkout.
+#include <fstream>
 
+#include "systems/market_file.hpp"
 #include "testing/unit/host_matrix.hpp"
+#include "testing/unit/systems.hpp"
 
 namespace strata {
 namespace {
 
-using Value = std::complex<double>;
+class Collection : public testing::Test {
+ public:
+  using Record = std::map<std::string, std::string>;
 
-std::string text_of(const std::filesystem::path& path) {
-  // NOLINTNEXTLINE(bugprone-command-processor): the path is the project's own
-  std::FILE* const pipe = popen(fmt::format("gzip -dcf '{}'", path.string()).c_str(), "r");
-  if (pipe == nullptr) throw std::runtime_error("gzip does not start");
-  std::string text;
-  for (int letter = 0; (letter = std::fgetc(pipe)) != EOF;) {
-    text.push_back(static_cast<char>(letter));
+  void SetUp() override {
+    if (!std::filesystem::exists(folder())) GTEST_SKIP() << "no collection in " << folder();
   }
-  EXPECT_EQ(pclose(pipe), 0);
-  return text;
+
+  static std::filesystem::path folder() { return SOURCE_DIR "/../shared/matrices"; }
+
+  /// The lines of a folder's index, with "file" as a whole path.
+  static std::vector<Record> index_of(const char* name) {
+    std::ifstream file(folder() / name / "index.tsv");
+    std::string header;
+    std::getline(file, header);
+    const std::vector<std::string_view> keys = pieces(header, '\t');
+    std::vector<Record> records;
+    for (std::string line; std::getline(file, line);) {
+      Record& record = records.emplace_back();
+      const std::vector<std::string_view> values = pieces(line, '\t');
+      for (std::size_t k = 0; k < keys.size(); ++k) record[std::string(keys[k])] = values.at(k);
+      record["file"] = folder() / name / record["file"];
+    }
+    EXPECT_FALSE(records.empty());
+    return records;
+  }
+};
+
+TEST_F(Collection, EveryFormatFileIsReadOrRefusedAsItsIndexSays) {
+  for (Record& record : index_of("format")) {
+    SCOPED_TRACE(record["file"]);
+    const auto read = [&] { return MarketFile(world(), record["file"]).read_matrix<Complex>(); };
+    if (record["rows"] == "-") {
+      EXPECT_THAT(read, testing::ThrowsMessage<InputError>(testing::ContainsRegex("mtx:[0-9]+: ")));
+      continue;
+    }
+    const Rows<Complex> rows = read();
+    EXPECT_EQ(rows.count(), std::stol(record["rows"]));
+    EXPECT_EQ(rows.values.size(), std::stol(record["nonzeros"]));
+    Complex weighted{};
+    for (Index i = 0; i < rows.count(); ++i) {
+      rows.for_each_entry(i, [&](Count j, Complex value) {
+        weighted += static_cast<double>(i + 1 + 1000 * (j + 1)) * value;
+      });
+    }
+    EXPECT_NEAR(weighted.real, std::stod(record["weighted_re"]), 1e-6);
+    EXPECT_NEAR(weighted.imaginary, std::stod(record["weighted_im"]), 1e-6);
+  }
 }
 
-/// Only as much of Matrix Market as the collection uses. Nothing for a dense vector.
-HostRows<Value> read_matrix(const std::filesystem::path& path) {
-  std::istringstream file(text_of(path));
-  std::string banner;
-  std::getline(file, banner);
-  const auto says = [&](const char* word) { return banner.find(word) != std::string::npos; };
-  std::string line;
-  while (std::getline(file, line) && line.starts_with('%')) {
-  }
-  Index size = 0;
-  Index columns = 0;
-  std::istringstream(line) >> size >> columns;
-  if (size != columns) return {};
-
-  std::vector<std::map<Index, Value>> entries(size);
-  for (Index i = 0, j = 0; file >> i >> j;) {
-    double real = 1;
-    double imaginary = 0;
-    if (!says("pattern")) file >> real;
-    if (says("complex")) file >> imaginary;
-    entries.at(i - 1)[j - 1] += Value(real, imaginary);
-    if (i == j || says("general")) continue;
-    entries.at(j - 1)[i - 1] +=
-        (says("skew") ? -1.0 : 1.0) * Value(real, says("hermitian") ? -imaginary : imaginary);
-  }
-  EXPECT_TRUE(file.eof());
-  HostRows<Value> rows;
-  for (const auto& row : entries) rows.emplace_back(row.begin(), row.end());
-  return rows;
-}
-
-HostRows<double> real_part(const HostRows<Value>& rows) {
-  HostRows<double> real(rows.size());
-  for (std::size_t i = 0; i < rows.size(); ++i) {
-    for (const auto& [column, value] : rows[i]) real[i].emplace_back(column, value.real());
-  }
-  return real;
-}
-
-TEST(Collection, EveryFormatMultipliesEveryMatrix) {
-  const std::filesystem::path folder = SOURCE_DIR "/../shared/matrices/real";
-  if (!std::filesystem::exists(folder)) GTEST_SKIP() << "no collection in " << folder;
-  int matrices = 0;
-  for (const auto& file : std::filesystem::directory_iterator(folder)) {
-    if (file.path().filename().string().find(".mtx") == std::string::npos) continue;
-    SCOPED_TRACE(file.path());
-    const HostRows<Value> rows = read_matrix(file);
-    if (rows.empty()) continue;
-    ++matrices;
-    const HostRows<double> real = real_part(rows);
+TEST_F(Collection, EveryFormatMultipliesEveryMatrix) {
+  for (Record& record : index_of("real")) {
+    SCOPED_TRACE(record["file"]);
+    const Rows<Complex> read = MarketFile(world(), record["file"]).read_matrix<Complex>();
+    HostRows<Number> rows(read.count());
+    HostRows<double> real(read.count());
+    for (Index i = 0; i < read.count(); ++i) {
+      read.for_each_entry(i, [&](Count j, Complex value) {
+        rows[i].emplace_back(j, loaded(value));
+        real[i].emplace_back(j, value.real);
+      });
+    }
     for (const auto& format : Formats::allowed_by(Rules::research)) {
       const Modules modules{.format = format, .ordering = Orderings::choose("multicolor")};
       expect_right_product(rows, modules);
       expect_right_product(real, modules);
     }
   }
-  EXPECT_GT(matrices, 0);
+}
+
+template <class Scalar>
+void expect_convergence(Collection::Record& record) {
+  System<Scalar> system(MarketFile(world(), record["file"]).read_matrix<Scalar>());
+  Array<Scalar> b = system.filled("b", 0);
+  system.residual(b, system.filled("minus ones", -1), b);
+  const auto expect = [&](const char* solver, double tolerance) {
+    SolveOptions options = options_for(solver);
+    options.tolerance = tolerance;
+    Array<Scalar> x;
+    EXPECT_EQ(solve(system, b, x, options).status, Status::converged)
+        << solver << " on " << record["file"];
+  };
+  for (const auto& [solver, key] :
+       {std::pair("jacobi", "jacobi_iters"), {"bicg", "bicg_iters"}, {"gmres", "gmres30_iters"}}) {
+    if (parse_whole(record[key])) expect(solver, 1e-7);
+  }
+  if (record["splu_ok"] == "y") expect("sap", 1e-8);
+}
+
+TEST_F(Collection, EachSolverConvergesWhereItsPeerDoes) {
+#ifdef __SANITIZE_ADDRESS__
+  GTEST_SKIP() << "too slow under the sanitizers";
+#endif
+  for (Record& record : index_of("real")) {
+    (record["field"] == "complex" ? expect_convergence<Complex>
+                                  : expect_convergence<double>)(record);
+  }
 }
 
 }  // namespace

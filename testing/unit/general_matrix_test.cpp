@@ -59,8 +59,8 @@ void expect_right_kernels(const Rows& rows, const Modules& modules) {
   std::vector<Index> coarse;
   for (Index i = 0; i < size; i += 5) coarse.push_back(i);
   Matrix<double> matrix(world(),
-                {.matrix = pattern_of(rows), .coarse_rows = {"coarse", coarse}, .grid = {}},
-                values_of(rows), modules, Techniques::allowed_by(Rules::standard));
+                        {.matrix = pattern_of(rows), .coarse_rows = {"coarse", coarse}, .grid = {}},
+                        values_of(rows), modules, Techniques::allowed_by(Rules::standard));
   const VectorSpace<double>& space = matrix.space();
   std::vector<Index> order = space.layout().original.to_host();
   std::erase(order, no_row);
@@ -85,8 +85,9 @@ void expect_right_kernels(const Rows& rows, const Modules& modules) {
 
   const Values correction = random_values(std::ssize(coarse), 2, -1, 1);
   for (std::size_t i = 0; i < coarse.size(); ++i) plain_x[coarse[i]] += correction[i];
-  add_indexed<double>(std::ssize(coarse), {.data = x.data(), .at = matrix.coarse_positions().data()}, 1,
-              {Vector("correction", correction).data()});
+  add_indexed<double>(std::ssize(coarse),
+                      {.data = x.data(), .at = matrix.coarse_positions().data()}, 1,
+                      {Vector("correction", correction).data()});
   gauss_seidel(rows, order, plain_b, plain_x);
   smoother.smooth_after_correction(b, x, false);
   expect_near(x, plain_x, "after a correction");

@@ -59,8 +59,8 @@ template <class Value>
 std::vector<Value> packed_product(const HostRows<Value>& rows, const std::vector<Value>& x,
                                   const Modules& modules) {
   Matrix<decltype(stored(Value()))> matrix(
-      world(), {.matrix = pattern_of(rows), .coarse_rows = {}, .grid = {}}, values_of(rows), modules,
-      Techniques::allowed_by(Rules::standard));
+      world(), {.matrix = pattern_of(rows), .coarse_rows = {}, .grid = {}}, values_of(rows),
+      modules, Techniques::allowed_by(Rules::standard));
   auto y = matrix.space().zeros("y");
   matrix.multiply(matrix.space().reordered(on_device(x)), y);
   std::vector<Value> result;

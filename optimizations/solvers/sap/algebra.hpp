@@ -6,8 +6,8 @@
 namespace strata::sap {
 
 /// A block is `Side` x `Side` entries, column by column, of each of `Lanes` matrices, interleaved.
-/// One of the two is 1: wide bands take tiles of one matrix, and narrow bands single entries of many.
-/// A block of vectors is the same with fewer columns.
+/// One of the two is 1: wide bands take tiles of one matrix, and narrow bands single entries of
+/// many. A block of vectors is the same with fewer columns.
 template <class Number, int Side, int Lanes>
 struct Algebra {
   using Scalar = Number;
@@ -23,13 +23,15 @@ struct Algebra {
   static constexpr Real tiny = is_single<Scalar> ? 1e-7 : 1e-14;
   static constexpr Real boosted = is_single<Scalar> ? 1e-4 : 1e-8;
 
-  /// to -= the sum of `count` products of consecutive blocks a and b, where b and `to` have `Columns`
-  /// columns. `FromZero` ignores what `to` held.
+  /// to -= the sum of `count` products of consecutive blocks a and b, where b and `to` have
+  /// `Columns` columns. `FromZero` ignores what `to` held.
   template <int Columns, bool FromZero = false>
-  KOKKOS_FORCEINLINE_FUNCTION static void subtract(Scalar* to, const Scalar* a, const Scalar* b, Index count) {
+  KOKKOS_FORCEINLINE_FUNCTION static void subtract(Scalar* to, const Scalar* a, const Scalar* b,
+                                                   Index count) {
     // Enough sums to hide the latency of each, and few enough to stay in registers.
     constexpr int registers = simd_bytes == 64 ? 16 : 8;
-    constexpr int room = std::max<int>(1, registers * std::max(simd_bytes, 16) / (height * sizeof(Scalar)));
+    constexpr int room =
+        std::max<int>(1, registers * std::max(simd_bytes, 16) / (height * sizeof(Scalar)));
     constexpr int columns = std::min(Columns, room);
     constexpr int chains = Columns == 1 ? std::min({Side, room, 4}) : 1;
     for (int first = 0; first < Columns; first += columns) {
@@ -56,7 +58,8 @@ struct Algebra {
 
   /// to = -a b, where `to` may be either.
   template <int Columns>
-  KOKKOS_FORCEINLINE_FUNCTION static void negated_product(Scalar* to, const Scalar* a, const Scalar* b) {
+  KOKKOS_FORCEINLINE_FUNCTION static void negated_product(Scalar* to, const Scalar* a,
+                                                          const Scalar* b) {
     Kokkos::Array<Scalar, Columns * height> product;  // NOLINT: written whole by the next line
     subtract<Columns, true>(product.data(), a, b, 1);
     for (int c = 0; c < Columns; ++c) Column::load(&product[c * height]).store(to + c * height);
@@ -76,7 +79,8 @@ struct Algebra {
   }
 
   /// Replaces a block by its negated inverse. Returns how many pivots it had to boost.
-  KOKKOS_FORCEINLINE_FUNCTION static Index invert(Scalar* block, const Kokkos::Array<Real, height>& sizes) {
+  KOKKOS_FORCEINLINE_FUNCTION static Index invert(Scalar* block,
+                                                  const Kokkos::Array<Real, height>& sizes) {
     Index boosts = 0;
     if constexpr (Side == 1) {
       for (int lane = 0; lane < Lanes; ++lane) boost(block[lane], sizes[lane], boosts);
@@ -91,9 +95,11 @@ struct Algebra {
         eliminate(block, k, pivot);
       }
       for (int k = Side - 1; k >= 0; --k) {
-        for (int c = 0; c < Side && swapped[k] != k; ++c) Kokkos::kokkos_swap(block[c * height + k], block[c * height + swapped[k]]);
+        for (int c = 0; c < Side && swapped[k] != k; ++c)
+          Kokkos::kokkos_swap(block[c * height + k], block[c * height + swapped[k]]);
       }
-      for (int c = 0; c < Side; ++c) (-1.0 * Column::load(block + c * height)).store(block + c * height);
+      for (int c = 0; c < Side; ++c)
+        (-1.0 * Column::load(block + c * height)).store(block + c * height);
     }
     return boosts;
   }
@@ -124,11 +130,13 @@ struct Algebra {
     int best = k;
     Real enough = 10 * magnitude(block[k * height + k]);
     for (int c = k + 1; c < Side; ++c) {
-      if (magnitude(block[c * height + k]) <= enough) [[likely]] continue;
+      if (magnitude(block[c * height + k]) <= enough) [[likely]]
+        continue;
       enough = magnitude(block[c * height + k]);
       best = c;
     }
-    for (int r = 0; r < Side && best != k; ++r) Kokkos::kokkos_swap(block[k * height + r], block[best * height + r]);
+    for (int r = 0; r < Side && best != k; ++r)
+      Kokkos::kokkos_swap(block[k * height + r], block[best * height + r]);
     return best;
   }
 
@@ -138,7 +146,8 @@ struct Algebra {
     const Column row_k = Column::one_at(k, scalar_of<Scalar>(1, 1));
     const Column others = Column::all(scalar_of<Scalar>(1, 1)) - row_k;
     const Column scaled = Column::all(scalar_of<Scalar>(1) / pivot) *
-                          (by_component(others, Column::load(block + k * height)) + Column::one_at(k, scalar_of<Scalar>(1)));
+                          (by_component(others, Column::load(block + k * height)) +
+                           Column::one_at(k, scalar_of<Scalar>(1)));
     unrolled<Side>([&](int c) {
       Scalar* const column = block + c * height;
       (by_component(others, Column::load(column)) - Column::all(column[k]) * scaled).store(column);

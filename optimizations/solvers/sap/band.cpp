@@ -12,7 +12,8 @@ Band<Scalar>::Band(const Rows<Wide>& rows, BandPlan plan)
       world_(rows.world),
       plan_(std::move(plan)),
       above_(plan_.coupled && rows.count() > 0 && rows.first() > 0),
-      below_(plan_.coupled && rows.count() > 0 && rows.first() + rows.count() < rows.partition.rows()),
+      below_(plan_.coupled && rows.count() > 0 &&
+             rows.first() + rows.count() < rows.partition.rows()),
       blocks_(partition_shape()) {}
 
 template <class Scalar>
@@ -55,7 +56,8 @@ Shape Band<Scalar>::partition_shape() const {
   std::vector<Span> spans;
   for (Index p = 0; p < partitions(); ++p) {
     const Index size = plan_.starts[p + 1] - plan_.starts[p];
-    spans.push_back(runs_backwards(p) ? Span{plan_.starts[p + 1] - 1, size, -1} : Span{plan_.starts[p], size, 1});
+    spans.push_back(runs_backwards(p) ? Span{plan_.starts[p + 1] - 1, size, -1}
+                                      : Span{plan_.starts[p], size, 1});
   }
   return shape_of(std::move(spans));
 }
@@ -68,7 +70,8 @@ std::pair<Shape, std::vector<Tip>> Band<Scalar>::second_factors() const {
   std::vector<Tip> tips;
   for (Index p = 0; p < partitions() && plan_.places.empty(); ++p) {
     if (top(p).slot == no_row || runs_backwards(p)) continue;
-    const auto size = static_cast<Index>(std::min<Count>(depth, plan_.starts[p + 1] - plan_.starts[p]));
+    const auto size =
+        static_cast<Index>(std::min<Count>(depth, plan_.starts[p + 1] - plan_.starts[p]));
     spans.push_back({.origin = plan_.starts[p] + size - 1, .size = size, .direction = -1});
     tips.push_back(top(p));
   }
@@ -137,7 +140,8 @@ void Band<Scalar>::swap_ends(Array<T>& values, Count size) const {
   device::fence();
   world_.exchange(swaps, [] {});
   for (int end = 0; end < 2; ++end) {
-    if (ends.at(end)) copy_indexed<T>(size, {values.data() + theirs.at(end) * size}, {buffer(2 + end).data()});
+    if (ends.at(end))
+      copy_indexed<T>(size, {values.data() + theirs.at(end) * size}, {buffer(2 + end).data()});
   }
   device::fence();
 }
@@ -172,7 +176,8 @@ Count Band<Scalar>::couple() {
 
   Shape shape{.spans = {}, .places = {}, .half_bandwidth = k, .interleaved = plan_.interleaved};
   for (Index cut = 0; cut < cuts(); ++cut) shape.spans.push_back({.origin = cut * k, .size = k});
-  const Array<Scalar> systems = reduced_systems(Cuts<Scalar>{.count = cuts(), .size = k, .couplings = couplings_.data(), .spikes = spikes_.data()});
+  const Array<Scalar> systems = reduced_systems(Cuts<Scalar>{
+      .count = cuts(), .size = k, .couplings = couplings_.data(), .spikes = spikes_.data()});
   reduced_ = std::make_unique<Blocks<Scalar>>(std::move(shape));
   boosts += reduced_->factor({.dense = systems.data()});
 
@@ -187,7 +192,10 @@ template <class Scalar>
 void Band<Scalar>::apply(const Wide* f, Wide* z) {
   blocks_.start(f, tips_.data());
   if (reduced_) {
-    const Cuts<Scalar> all{.count = cuts(), .size = plan_.half_bandwidth, .couplings = couplings_.data(), .spikes = spikes_.data()};
+    const Cuts<Scalar> all{.count = cuts(),
+                           .size = plan_.half_bandwidth,
+                           .couplings = couplings_.data(),
+                           .spikes = spikes_.data()};
     swap_ends(tips_, plan_.half_bandwidth);
     reduce_tips(all, tips_.data(), reduced_vectors_.data());
     reduced_->start(reduced_vectors_.data(), nullptr);

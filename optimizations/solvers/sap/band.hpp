@@ -9,8 +9,8 @@
 namespace strata::sap {
 
 struct BandPlan {
-  /// Where this rank's partitions start among its rows, and the end of the last. Ranks that have rows
-  /// come first. When coupled, each partition is longer than the half-bandwidth.
+  /// Where this rank's partitions start among its rows, and the end of the last. Ranks that have
+  /// rows come first. When coupled, each partition is longer than the half-bandwidth.
   std::vector<Index> starts;
   Index half_bandwidth = 0;
   bool coupled = true;

@@ -49,7 +49,8 @@ Blocks<Scalar>::Blocks(Shape shape)
 
 template <class Scalar>
 double Blocks<Scalar>::bytes() const {
-  const Count columns = (envelopes_.lower_blocks + envelopes_.upper_blocks) * side_ + 2 * std::ssize(envelopes_.edges);
+  const Count columns = (envelopes_.lower_blocks + envelopes_.upper_blocks) * side_ +
+                        2 * std::ssize(envelopes_.edges);
   return static_cast<double>(columns) * side_ * lanes_ * sizeof(Scalar);
 }
 
@@ -67,7 +68,8 @@ Count Blocks<Scalar>::factor(const Source<Scalar>& source) {
   if (!shape_.places.empty()) {
     std::vector<Index> rows(shape_.places.size());
     for (const Span& span : shape_.spans) {
-      for (Index row = span.origin; row < span.origin + span.size; ++row) rows[span.origin + shape_.places[row]] = row;
+      for (Index row = span.origin; row < span.origin + span.size; ++row)
+        rows[span.origin + shape_.places[row]] = row;
     }
     places_ = {"places", shape_.places};
     rows_by_place_ = {"rows by place", rows};
@@ -81,22 +83,27 @@ Count Blocks<Scalar>::factor(const Source<Scalar>& source) {
 }
 
 template <class Scalar>
-std::vector<Group> Blocks<Scalar>::groups_with_tails(const std::vector<Tip>& tips, Index tip_rows) const {
+std::vector<Group> Blocks<Scalar>::groups_with_tails(const std::vector<Tip>& tips,
+                                                     Index tip_rows) const {
   std::vector<Group> groups = envelopes_.groups;
   for (Group& group : groups) group.tail = group.steps;
   for (std::size_t t = 0; t < tips.size(); ++t) {
     const std::size_t owner = t / (tips.size() / shape_.spans.size());
     const Span& span = shape_.spans[owner];
     Index& tail = groups[owner / lanes_].tail;
-    for (Index row = tips[t].first_row; row < tips[t].first_row + tip_rows && tips[t].slot != no_row; ++row) {
-      tail = std::min(tail, (shape_.places.empty() ? span.direction * (row - span.origin) : shape_.places[row]) / side_);
+    for (Index row = tips[t].first_row;
+         row < tips[t].first_row + tip_rows && tips[t].slot != no_row; ++row) {
+      tail = std::min(tail, (shape_.places.empty() ? span.direction * (row - span.origin)
+                                                   : shape_.places[row]) /
+                                side_);
     }
   }
   return groups;
 }
 
 template <class Scalar>
-void Blocks<Scalar>::solve_tips(const std::vector<Tip>& tips, Index tip_rows, const Scalar* couplings, Scalar* spikes) const {
+void Blocks<Scalar>::solve_tips(const std::vector<Tip>& tips, Index tip_rows,
+                                const Scalar* couplings, Scalar* spikes) const {
   const std::vector<Group> groups = groups_with_tails(tips, tip_rows);
   Count longest = 0;
   for (const Group& group : groups) longest = std::max<Count>(longest, group.steps - group.tail);
@@ -105,8 +112,12 @@ void Blocks<Scalar>::solve_tips(const std::vector<Tip>& tips, Index tip_rows, co
   const Array<Tip> on_device("tips", tips);
   const Array<Group> with_tails("groups", groups);
   run("solve for spikes", with_tails.data(),
-      SolveTips<Scalar>{.tips = on_device.data(), .rows = tip_rows, .couplings = couplings, .spikes = spikes,
-                        .work = work.data(), .work_size = each});
+      SolveTips<Scalar>{.tips = on_device.data(),
+                        .rows = tip_rows,
+                        .couplings = couplings,
+                        .spikes = spikes,
+                        .work = work.data(),
+                        .work_size = each});
   device::fence();
 }
 
@@ -122,14 +133,19 @@ template <class Scalar>
 void Blocks<Scalar>::start(const Wide* f, Wide* tips) {
   if (y_.size() == 0) y_ = {"band solution", edges_.size() * side_ * lanes_};
   run("start band solve", groups_.data(),
-      Start<Scalar>{.work = {.y = y_.data(), .x = x_.data(), .tips = tips_.data(), .tip_rows = tip_rows_}, .f = f, .g = tips});
+      Start<Scalar>{
+          .work = {.y = y_.data(), .x = x_.data(), .tips = tips_.data(), .tip_rows = tip_rows_},
+          .f = f,
+          .g = tips});
 }
 
 template <class Scalar>
 void Blocks<Scalar>::finish(const Wide* corrections, Wide* z) {
   run("finish band solve", groups_.data(),
-      Finish<Scalar>{.work = {.y = y_.data(), .x = x_.data(), .tips = tips_.data(), .tip_rows = tip_rows_},
-                     .corrections = corrections, .z = z});
+      Finish<Scalar>{
+          .work = {.y = y_.data(), .x = x_.data(), .tips = tips_.data(), .tip_rows = tip_rows_},
+          .corrections = corrections,
+          .z = z});
 }
 
 #define INSTANTIATE(Scalar) template class Blocks<Scalar>;

@@ -8,16 +8,16 @@
 
 namespace strata::sap {
 
-/// A diagonal block of a rank's matrix: the rows `origin`, `origin + direction` and so on. Factoring
-/// it backwards gives its UL factors.
+/// A diagonal block of a rank's matrix: the rows `origin`, `origin + direction` and so on.
+/// Factoring it backwards gives its UL factors.
 struct Span {
   Index origin;
   Index size;
   Index direction = 1;
 };
 
-/// K consecutive rows from `first_row`, and which of the caller's K-vectors or K x K matrices go with
-/// them.
+/// K consecutive rows from `first_row`, and which of the caller's K-vectors or K x K matrices go
+/// with them.
 struct Tip {
   Index slot = no_row;
   Index first_row = 0;
@@ -44,7 +44,8 @@ struct Shape {
   bool interleaved = false;
 };
 
-/// The entries, in device memory: compressed rows, or else one matrix for each span, column by column.
+/// The entries, in device memory: compressed rows, or else one matrix for each span, column by
+/// column.
 template <class Scalar>
 struct Source {
   const Count* offsets = nullptr;
@@ -90,9 +91,10 @@ class Blocks {
   /// Returns how many tiny pivots it boosted.
   Count factor(const Source<Scalar>& source);
 
-  /// For each span with a tip: `spikes[slot]` = the tip of its solution for a right-hand side that is
-  /// `couplings[slot]` in the tip, and zero elsewhere.
-  void solve_tips(const std::vector<Tip>& tips, Index tip_rows, const Scalar* couplings, Scalar* spikes) const;
+  /// For each span with a tip: `spikes[slot]` = the tip of its solution for a right-hand side that
+  /// is `couplings[slot]` in the tip, and zero elsewhere.
+  void solve_tips(const std::vector<Tip>& tips, Index tip_rows, const Scalar* couplings,
+                  Scalar* spikes) const;
 
   /// Two for each span, for the next two methods.
   void set_tips(const std::vector<Tip>& tips, Index tip_rows);
@@ -106,7 +108,8 @@ class Blocks {
   struct Kernels;
   template <class Job>
   void run(const char* label, const Group* groups, const Job& job) const;
-  [[nodiscard]] std::vector<Group> groups_with_tails(const std::vector<Tip>& tips, Index tip_rows) const;
+  [[nodiscard]] std::vector<Group> groups_with_tails(const std::vector<Tip>& tips,
+                                                     Index tip_rows) const;
 
   Shape shape_;
   int side_;

@@ -29,7 +29,8 @@ class Search {
       order_.resize(first);
       const auto [levels, last_level] = spread_from(start);
       if (levels <= std::exchange(depth, levels) || levels == 1) break;
-      start = *std::ranges::min_element(std::span(order_).subspan(last_level), {}, [this](Index v) { return rank(v); });
+      start = *std::ranges::min_element(std::span(order_).subspan(last_level), {},
+                                        [this](Index v) { return rank(v); });
     }
   }
 
@@ -39,7 +40,8 @@ class Search {
   [[nodiscard]] const std::vector<Index>& order() const { return order_; }
 
  private:
-  /// Breadth first, neighbours by degree. Returns the levels, and where the last starts in the order.
+  /// Breadth first, neighbours by degree. Returns the levels, and where the last starts in the
+  /// order.
   std::pair<Index, std::size_t> spread_from(Index start) {
     seen_in_[start] = ++searches_;
     Index levels = 0;
@@ -54,7 +56,9 @@ class Search {
           seen_in_[other] = searches_;
           order_.push_back(other);
         }
-        if (order_.size() > found + 1) std::ranges::sort(std::span(order_).subspan(found), {}, [this](Index v) { return rank(v); });
+        if (order_.size() > found + 1)
+          std::ranges::sort(std::span(order_).subspan(found), {},
+                            [this](Index v) { return rank(v); });
       }
     }
     return {levels, level};
@@ -118,8 +122,11 @@ Narrowed narrow(const Neighbors& graph, bool arrow) {
   constexpr double search_cost = 2000;
   const auto edges = static_cast<double>(graph.others().size());
   Index highest = 0;
-  for (Index vertex = 0; vertex < graph.vertices(); ++vertex) highest = std::max(highest, static_cast<Index>(graph.of(vertex).size()));
-  for (Index crowded = highest / 2; arrow && crowded > 2 * edges / graph.vertices() && least > search_cost * edges; crowded /= 2) {
+  for (Index vertex = 0; vertex < graph.vertices(); ++vertex)
+    highest = std::max(highest, static_cast<Index>(graph.of(vertex).size()));
+  for (Index crowded = highest / 2;
+       arrow && crowded > 2 * edges / graph.vertices() && least > search_cost * edges;
+       crowded /= 2) {
     attempt(crowded, 1.5);
   }
   return best;

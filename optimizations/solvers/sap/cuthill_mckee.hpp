@@ -10,8 +10,8 @@ struct Narrowed {
   Index half_bandwidth = 0;
 };
 
-/// Reverse Cuthill-McKee, or the order as it is if that is cheaper to factor. An `arrow` may have its
-/// most connected vertices last: the band is then wide, but its envelope small.
+/// Reverse Cuthill-McKee, or the order as it is if that is cheaper to factor. An `arrow` may have
+/// its most connected vertices last: the band is then wide, but its envelope small.
 Narrowed narrow(const Neighbors& graph, bool arrow = false);
 
 }  // namespace strata::sap

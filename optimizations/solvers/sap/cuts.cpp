@@ -7,7 +7,8 @@ namespace {
 
 /// y += sign a x
 template <class Scalar, class Value>
-KOKKOS_FORCEINLINE_FUNCTION void add_product(Count size, Value* y, RealOf<Value> sign, const Scalar* a, const Value* x) {
+KOKKOS_FORCEINLINE_FUNCTION void add_product(Count size, Value* y, RealOf<Value> sign,
+                                             const Scalar* a, const Value* x) {
   constexpr int together = 4;
   Count c = 0;
   for (; c + together <= size; c += together) {
@@ -15,7 +16,8 @@ KOKKOS_FORCEINLINE_FUNCTION void add_product(Count size, Value* y, RealOf<Value>
     for (int n = 0; n < together; ++n) factors[n] = sign * x[c + n];
 #pragma omp simd
     for (Count r = 0; r < size; ++r) {
-      for (int n = 0; n < together; ++n) y[r] += factors[n] * converted<Value>(a[(c + n) * size + r]);
+      for (int n = 0; n < together; ++n)
+        y[r] += factors[n] * converted<Value>(a[(c + n) * size + r]);
     }
   }
   for (; c < size; ++c) {
@@ -38,7 +40,8 @@ Array<Scalar> reduced_systems(const Cuts<Scalar>& cuts) {
   Array<Scalar> systems("reduced systems", cuts.count * k * k);
   Scalar* const all = systems.data();
   for_each_index(
-      "reduced systems", cuts.count * k, systems.size() * k > 32 * least_parallel_steps, KOKKOS_LAMBDA(Count item) {
+      "reduced systems", cuts.count * k, systems.size() * k > 32 * least_parallel_steps,
+      KOKKOS_LAMBDA(Count item) {
         [[maybe_unused]] const FlushDenormals flush;
         const Scalar* const v = spikes + item / k * 2 * k * k;
         Scalar* const column = all + item * k;
@@ -77,10 +80,11 @@ void find_corrections(const Cuts<Scalar>& cuts, const DoubleOf<Scalar>* tops, Do
 }
 
 // NOLINTBEGIN(bugprone-macro-parentheses)
-#define INSTANTIATE(Scalar)                                                                    \
-  template Array<Scalar> reduced_systems(const Cuts<Scalar>&);                                 \
-  template void reduce_tips(const Cuts<Scalar>&, const DoubleOf<Scalar>*, DoubleOf<Scalar>*);  \
-  template void find_corrections(const Cuts<Scalar>&, const DoubleOf<Scalar>*, DoubleOf<Scalar>*, DoubleOf<Scalar>*);
+#define INSTANTIATE(Scalar)                                                                       \
+  template Array<Scalar> reduced_systems(const Cuts<Scalar>&);                                    \
+  template void reduce_tips(const Cuts<Scalar>&, const DoubleOf<Scalar>*, DoubleOf<Scalar>*);     \
+  template void find_corrections(const Cuts<Scalar>&, const DoubleOf<Scalar>*, DoubleOf<Scalar>*, \
+                                 DoubleOf<Scalar>*);
 // NOLINTEND(bugprone-macro-parentheses)
 STRATA_FOR_ALL_SCALARS(INSTANTIATE)
 

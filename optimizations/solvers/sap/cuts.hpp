@@ -1,5 +1,6 @@
-// The dense work at the cuts between partitions. Slot 2q of an array belongs to the bottom tip above
-// cut q (B, V), and slot 2q + 1 to the top tip below it (C, W). Matrices are stored column by column.
+// The dense work at the cuts between partitions. Slot 2q of an array belongs to the bottom tip
+// above cut q (B, V), and slot 2q + 1 to the top tip below it (C, W). Matrices are stored column by
+// column.
 #pragma once
 
 #include "core/array.hpp"

@@ -40,14 +40,17 @@ Envelopes::Envelopes(const Shape& shape, int side, int lanes) {
 
   edges.resize(steps);
   const Index reach = shape.offsets != nullptr ? 0 : divide_up(shape.half_bandwidth, side);
-  on_host_shares(host_tasks(4 * steps * side), std::ssize(groups), [&](int, Count first, Count end) {
-    for (Count group = first; group < end; ++group) {
-      Edge* const own = edges.data() + groups[group].first_edge;
-      for (Index i = 0; i < groups[group].steps; ++i) own[i].first_lower = own[i].first_upper = std::max(0, i - reach);
-      if (shape.offsets == nullptr) continue;
-      for (const Span& span : spans_of(group)) widen_to_entries(shape, span, side, own);
-    }
-  });
+  on_host_shares(host_tasks(4 * steps * side), std::ssize(groups),
+                 [&](int, Count first, Count end) {
+                   for (Count group = first; group < end; ++group) {
+                     Edge* const own = edges.data() + groups[group].first_edge;
+                     for (Index i = 0; i < groups[group].steps; ++i)
+                       own[i].first_lower = own[i].first_upper = std::max(0, i - reach);
+                     if (shape.offsets == nullptr) continue;
+                     for (const Span& span : spans_of(group))
+                       widen_to_entries(shape, span, side, own);
+                   }
+                 });
 
   for (const Group& group : groups) {
     for (Index i = 0; i < group.steps; ++i) {

@@ -14,7 +14,8 @@ class Filler {
   static constexpr Count area = Algebra::area;
 
  public:
-  KOKKOS_FORCEINLINE_FUNCTION Filler(const Own<Algebra>& own, const Source<Scalar>& source) : own_(&own), source_(source) {}
+  KOKKOS_FORCEINLINE_FUNCTION Filler(const Own<Algebra>& own, const Source<Scalar>& source)
+      : own_(&own), source_(source) {}
 
   KOKKOS_FORCEINLINE_FUNCTION void fill(Index i) {
     step_ = i;
@@ -37,7 +38,8 @@ class Filler {
       return;
     }
     if (source_.dense != nullptr) {
-      put_run(0, span.size, source_.dense + own_->span_of(lane) * span.size * span.size + place, span.size);
+      put_run(0, span.size, source_.dense + own_->span_of(lane) * span.size * span.size + place,
+              span.size);
       return;
     }
     const Index row = own_->row_at(lane, place);
@@ -47,18 +49,22 @@ class Filler {
     const Index* const columns = source_.columns + begin;
     const DoubleOf<Scalar>* const values = source_.values + begin;
     // Sixteen interleaved rows are more streams than a core follows by itself.
-    const Count ahead = Count{span.direction} * length * (Algebra::lanes == 1 && length < 128 ? 8 : 3);
-    for (Index k = 0; k < length; k += 64 / sizeof(*values)) prefetch<1>(values + k, ahead * Count{sizeof(*values)});
+    const Count ahead =
+        Count{span.direction} * length * (Algebra::lanes == 1 && length < 128 ? 8 : 3);
+    for (Index k = 0; k < length; k += 64 / sizeof(*values))
+      prefetch<1>(values + k, ahead * Count{sizeof(*values)});
     prefetch<1>(columns, ahead * Count{sizeof(Index)});
- prefetch<1>(columns + (length - 1), ahead * Count{sizeof(Index)});
+    prefetch<1>(columns + (length - 1), ahead * Count{sizeof(Index)});
     prefetch<1>(source_.offsets + row, Count{span.direction} * 128);
 
     const auto place_of = [span](Index column) { return span.direction * (column - span.origin); };
     const auto inside = [&](Index j) { return j >= 0 && j < span.size; };
     const Index first = place_of(columns[0]);
     const Index last = place_of(columns[length - 1]);
-    if (own_->places == nullptr && inside(first) && inside(last) && span.direction * (last - first) == length - 1) {
-      put_run(Kokkos::min(first, last), length, span.direction > 0 ? values : values + (length - 1), span.direction);
+    if (own_->places == nullptr && inside(first) && inside(last) &&
+        span.direction * (last - first) == length - 1) {
+      put_run(Kokkos::min(first, last), length, span.direction > 0 ? values : values + (length - 1),
+              span.direction);
       return;
     }
     for (Index k = 0; k < length; ++k) {

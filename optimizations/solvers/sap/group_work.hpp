@@ -32,13 +32,21 @@ struct Own : Skyline<Algebra> {
   const Index* rows_by_place;
 
   KOKKOS_FORCEINLINE_FUNCTION Own(const Factors<Algebra>& all, Count group)
-      : Skyline<Algebra>{all.edges + all.groups[group].first_edge, all.lower, all.upper, all.groups[group].steps},
-        number(group), first_edge(all.groups[group].first_edge), tail(all.groups[group].tail), spans{},
-        places(all.places), rows_by_place(all.rows_by_place) {
-    for (int lane = 0; lane < lanes && span_of(lane) < all.span_count; ++lane) spans[lane] = all.spans[span_of(lane)];
+      : Skyline<Algebra>{all.edges + all.groups[group].first_edge, all.lower, all.upper,
+                         all.groups[group].steps},
+        number(group),
+        first_edge(all.groups[group].first_edge),
+        tail(all.groups[group].tail),
+        spans{},
+        places(all.places),
+        rows_by_place(all.rows_by_place) {
+    for (int lane = 0; lane < lanes && span_of(lane) < all.span_count; ++lane)
+      spans[lane] = all.spans[span_of(lane)];
   }
 
-  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION Count span_of(int lane) const { return number * lanes + lane; }
+  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION Count span_of(int lane) const {
+    return number * lanes + lane;
+  }
   [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION Index row_at(int lane, Index place) const {
     const Index row = spans[lane].origin + spans[lane].direction * place;
     return rows_by_place != nullptr ? rows_by_place[row] : row;
@@ -49,7 +57,8 @@ struct Own : Skyline<Algebra> {
 
   /// Calls `visit(tip's slot, row in the tip, place from the tail's start, lane)`.
   template <class Visit>
-  KOKKOS_FORCEINLINE_FUNCTION void each_tip_row(const Tip* tips, int per_span, Index rows, const Visit& visit) const {
+  KOKKOS_FORCEINLINE_FUNCTION void each_tip_row(const Tip* tips, int per_span, Index rows,
+                                                const Visit& visit) const {
     for (int lane = 0; lane < lanes && spans[lane].size > 0; ++lane) {
       for (int which = 0; which < per_span; ++which) {
         const Tip tip = tips[span_of(lane) * per_span + which];
@@ -94,8 +103,10 @@ struct SolveTips {
     for (Index first = 0; first < rows && own.tail < own.steps; first += side) {
       const auto each_entry = [&](const auto& visit) {
         own.each_tip_row(tips, 1, rows, [&](Count slot, Index r, Count place, int lane) {
-          Scalar* const row = x + place / side * Algebra::area + place % side * Algebra::lanes + lane;
-          for (Index c = 0; c < side && first + c < rows; ++c) visit(row[c * Algebra::height], (slot * rows + first + c) * rows + r);
+          Scalar* const row =
+              x + place / side * Algebra::area + place % side * Algebra::lanes + lane;
+          for (Index c = 0; c < side && first + c < rows; ++c)
+            visit(row[c * Algebra::height], (slot * rows + first + c) * rows + r);
         });
       };
       set_zero(x, (own.steps - own.tail) * Algebra::area);
@@ -129,7 +140,8 @@ struct Start {
     Scalar* const y = work.y + own.first_edge * Algebra::height;
     for (Index place = 0; place < own.steps * Algebra::side; ++place) {
       for (int lane = 0; lane < lanes; ++lane) {
-        y[place * lanes + lane] = place < own.spans[lane].size ? converted<Scalar>(f[own.row_at(lane, place)]) : Scalar{};
+        y[place * lanes + lane] =
+            place < own.spans[lane].size ? converted<Scalar>(f[own.row_at(lane, place)]) : Scalar{};
       }
     }
     own.template forward<1>(y, 0);
@@ -159,16 +171,18 @@ struct Finish {
       Scalar* const tail = y + own.tail * Algebra::height;
       const Count size = (own.steps - own.tail) * Algebra::height;
       set_zero(x, size);
-      own.each_tip_row(work.tips, 2, work.tip_rows, [&](Count slot, Index r, Count place, int lane) {
-        x[place * lanes + lane] += converted<Scalar>(corrections[slot * work.tip_rows + r]);
-      });
+      own.each_tip_row(
+          work.tips, 2, work.tip_rows, [&](Count slot, Index r, Count place, int lane) {
+            x[place * lanes + lane] += converted<Scalar>(corrections[slot * work.tip_rows + r]);
+          });
       own.template forward<1>(x, own.tail);
       for (Count k = 0; k < size; ++k) tail[k] -= x[k];
     }
     own.template backward<1>(y, 0);
     for (Index place = 0; place < own.steps * Algebra::side; ++place) {
       for (int lane = 0; lane < lanes; ++lane) {
-        if (place < own.spans[lane].size) z[own.row_at(lane, place)] = converted<DoubleOf<Scalar>>(y[place * lanes + lane]);
+        if (place < own.spans[lane].size)
+          z[own.row_at(lane, place)] = converted<DoubleOf<Scalar>>(y[place * lanes + lane]);
       }
     }
   }

@@ -9,7 +9,8 @@ namespace {
 
 std::vector<Pick> unchanged(const Partition& partition, int rank) {
   std::vector<Pick> picks;
-  for (Count row = partition.starts[rank]; row < partition.starts[rank + 1]; ++row) picks.push_back({.from = row, .factor = 1});
+  for (Count row = partition.starts[rank]; row < partition.starts[rank + 1]; ++row)
+    picks.push_back({.from = row, .factor = 1});
   return picks;
 }
 
@@ -21,33 +22,46 @@ void Inverse<Scalar>::prepare(const Setting& setting) {
   const Count before = facts_.half_bandwidth_before = half_bandwidth_of(rows);
   const bool trims = setting.drop_off > 0 || setting.cap.value_or(before) < before;
   const Count entries = task_->world().total(rows.values.size());
-  facts_.banded = setting.banded.value_or(!setting.matches.value_or(false) && !setting.third_stage.value_or(false) &&
+  facts_.banded = setting.banded.value_or(!setting.matches.value_or(false) &&
+                                          !setting.third_stage.value_or(false) &&
                                           is_banded(rows.partition.rows(), entries, before));
   facts_.half_bandwidth = before;
   if (facts_.banded && !trims) return;
 
   // A matrix that may be positive definite keeps its symmetry.
-  const bool matches = !facts_.banded && (setting.matches ? *setting.matches
-                                                           : !is_symmetric(rows, true) || !task_->profile().positive_diagonal);
+  const bool matches =
+      !facts_.banded &&
+      (setting.matches ? *setting.matches
+                       : !is_symmetric(rows, true) || !task_->profile().positive_diagonal);
   std::vector<SolveReport::Timing>& stages = task_->report().stages;
-  const bool arrow = !trims && !setting.cap && !facts_.pivoted && setting.partitions.value_or(1) == 1;
+  const bool arrow =
+      !trims && !setting.cap && !facts_.pivoted && setting.partitions.value_or(1) == 1;
   if (!preparation_ || matches != facts_.matched || arrow != facts_.arrow) {
     rows_.reset();
-    preparation_ = std::make_unique<Preparation<Scalar>>(rows, Steps{.matches = matches, .scales = setting.scales, .reorders = setting.reorders && !facts_.banded, .arrow = arrow}, stages);
+    preparation_ =
+        std::make_unique<Preparation<Scalar>>(rows,
+                                              Steps{.matches = matches,
+                                                    .scales = setting.scales,
+                                                    .reorders = setting.reorders && !facts_.banded,
+                                                    .arrow = arrow},
+                                              stages);
   }
   facts_.matched = matches;
   facts_.arrow = arrow;
   facts_.half_bandwidth = preparation_->half_bandwidth();
   if (setting.drop_off == 0 && !setting.cap) return;
   timed(stages, "drop_off", [&] {
-    facts_.half_bandwidth = preparation_->after_drop_off(setting.cap.value_or(facts_.half_bandwidth), setting.drop_off);
+    facts_.half_bandwidth =
+        preparation_->after_drop_off(setting.cap.value_or(facts_.half_bandwidth), setting.drop_off);
   });
 }
 
 template <class Scalar>
 const Rows<Scalar>& Inverse<Scalar>::arrange(const Partition& partition) {
   const Rows<Scalar>& own = task_->system().rows();
-  if (rows_ && rows_->partition.starts == partition.starts && arranged_half_bandwidth_ == facts_.half_bandwidth) return *rows_;
+  if (rows_ && rows_->partition.starts == partition.starts &&
+      arranged_half_bandwidth_ == facts_.half_bandwidth)
+    return *rows_;
   rows_.reset();
   if (!preparation_ && partition.starts == own.partition.starts) return own;
   timed(task_->report().stages, "assembly", [&] {
@@ -74,8 +88,9 @@ bool Inverse<Scalar>::factor(const Setting& setting, std::unique_ptr<Band<Inner>
   const Communicator& world = task_->world();
   std::vector<SolveReport::Timing>& stages = task_->report().stages;
   const Count k = facts_.half_bandwidth;
-  Partitions partitions = choose_partitions(world, task_->system().rows().partition, k, facts_.banded,
-                                            Blocks<Inner>::lanes(), setting.partitions);
+  Partitions partitions =
+      choose_partitions(world, task_->system().rows().partition, k, facts_.banded,
+                        Blocks<Inner>::lanes(), setting.partitions);
   const Rows<Scalar>& rows = arrange(partitions.ranks);
   facts_.partitions = partitions.count;
   facts_.coupled = setting.coupled.value_or(true) && k > 0 && partitions.count > 1;
@@ -101,7 +116,8 @@ bool Inverse<Scalar>::factor(const Setting& setting, std::unique_ptr<Band<Inner>
   facts_.bytes = world.sum(planned->bytes());
   // The outer iteration's vectors and packed matrix come later.
   const System<Scalar>& system = task_->system();
-  const auto reserve = static_cast<double>(2 * system.values().bytes() + 16 * Count{sizeof(Scalar)} * system.rows().count());
+  const auto reserve = static_cast<double>(2 * system.values().bytes() +
+                                           16 * Count{sizeof(Scalar)} * system.rows().count());
   if (!has_room(world, Memory::device, planned->bytes() + reserve)) return false;
   Count boosted = 0;
   timed(stages, "factoring", [&] { world.fail_together([&] { boosted = planned->factor(); }); });
@@ -123,7 +139,8 @@ bool Inverse<Scalar>::factor_with_pivoting() {
   if (!has_room(world, Memory::host, world.is_root() ? 2 * facts_.bytes : 0)) return false;
   const Rows<Scalar>& rows = arrange(Partition::all_on_root(size, world.size()));
   timed(task_->report().stages, "factoring", [&] {
-    world.fail_together([&] { pivoted_ = std::make_unique<Pivoted<Scalar>>(rows, facts_.half_bandwidth); });
+    world.fail_together(
+        [&] { pivoted_ = std::make_unique<Pivoted<Scalar>>(rows, facts_.half_bandwidth); });
   });
   facts_.boosted_pivots = world.total(pivoted_->boosted());
   return true;
@@ -138,10 +155,14 @@ void Inverse<Scalar>::build(const Setting& given) {
   facts_.single = given.single && !facts_.pivoted;
   for (Setting setting = given;; setting.cap = facts_.half_bandwidth / 2) {
     prepare(setting);
-    if (facts_.pivoted ? factor_with_pivoting() : (facts_.single ? factor(setting, single_) : factor(setting, double_))) break;
-    const std::string lack = fmt::format("factors with a half-bandwidth of {} need {:.3g} GB, which is not free",
-                                         facts_.half_bandwidth, facts_.bytes / 1e9);
-    if (given.cap || facts_.pivoted || facts_.half_bandwidth == 0) throw InputError("sap's {}; lower its cap, or use more nodes", lack);
+    if (facts_.pivoted ? factor_with_pivoting()
+                       : (facts_.single ? factor(setting, single_) : factor(setting, double_)))
+      break;
+    const std::string lack =
+        fmt::format("factors with a half-bandwidth of {} need {:.3g} GB, which is not free",
+                    facts_.half_bandwidth, facts_.bytes / 1e9);
+    if (given.cap || facts_.pivoted || facts_.half_bandwidth == 0)
+      throw InputError("sap's {}; lower its cap, or use more nodes", lack);
     task_->note(lack + "; dropping the outer half");
   }
   facts_.dropped = preparation_ && facts_.half_bandwidth < preparation_->half_bandwidth();
@@ -150,7 +171,9 @@ void Inverse<Scalar>::build(const Setting& given) {
 
 template <class Scalar>
 void Inverse<Scalar>::report() {
-  const auto figure = [](const char* name, Count value) { return SolveReport::Figure{name, static_cast<double>(value)}; };
+  const auto figure = [](const char* name, Count value) {
+    return SolveReport::Figure{name, static_cast<double>(value)};
+  };
   task_->report().figures = {figure("partitions", facts_.partitions),
                              figure("coupled", facts_.coupled ? 1 : 0),
                              figure("half_bandwidth_before", facts_.half_bandwidth_before),
@@ -158,11 +181,14 @@ void Inverse<Scalar>::report() {
                              figure("block_half_bandwidth", facts_.block_half_bandwidth),
                              figure("boosted_pivots", facts_.boosted_pivots),
                              {"factor_bytes", facts_.bytes}};
-  task_->note(fmt::format("sap: {} input, half-bandwidth {}, {} partition(s){}, {} factors{}",
-                          facts_.banded ? "banded" : "sparse", facts_.half_bandwidth, facts_.partitions,
-                          facts_.partitions == 1 ? "" : (facts_.coupled ? ", coupled" : ", decoupled"),
-                          facts_.single ? "single" : (facts_.pivoted ? "pivoted double" : "double"),
-                          facts_.boosted_pivots == 0 ? "" : fmt::format(", {} tiny pivot(s) boosted", facts_.boosted_pivots)));
+  task_->note(
+      fmt::format("sap: {} input, half-bandwidth {}, {} partition(s){}, {} factors{}",
+                  facts_.banded ? "banded" : "sparse", facts_.half_bandwidth, facts_.partitions,
+                  facts_.partitions == 1 ? "" : (facts_.coupled ? ", coupled" : ", decoupled"),
+                  facts_.single ? "single" : (facts_.pivoted ? "pivoted double" : "double"),
+                  facts_.boosted_pivots == 0
+                      ? ""
+                      : fmt::format(", {} tiny pivot(s) boosted", facts_.boosted_pivots)));
 }
 
 template <class Scalar>
@@ -173,10 +199,10 @@ void Inverse<Scalar>::apply(const Array<Scalar>& f, Array<Scalar>& z) {
   if (single_) {
     single_->apply(from, to);
   } else if (double_) {
- double_->apply(from, to);
- } else {
- pivoted_->apply(from, to);
-}
+    double_->apply(from, to);
+  } else {
+    pivoted_->apply(from, to);
+  }
   if (rows_) out_of_->apply(shuffled_, z);
 }
 

@@ -15,7 +15,8 @@ struct Facts {
   bool matched = false;
   bool coupled = false;
   bool pivoted = false;
-  /// Whether the reordering could put crowded rows last, which suits one partition's envelope alone.
+  /// Whether the reordering could put crowded rows last, which suits one partition's envelope
+  /// alone.
   bool arrow = false;
   /// Whether entries were left out of the band.
   bool dropped = false;
@@ -28,7 +29,9 @@ struct Facts {
   double bytes = 0;
 
   /// Whether nothing but rounding separates the inverse from the matrix's own.
-  [[nodiscard]] bool exact() const { return !dropped && (partitions == 1 || half_bandwidth == 0 || (coupled && partitions == 2)); }
+  [[nodiscard]] bool exact() const {
+    return !dropped && (partitions == 1 || half_bandwidth == 0 || (coupled && partitions == 2));
+  }
 };
 
 /// Every method is collective.
@@ -37,8 +40,8 @@ class Inverse {
  public:
   explicit Inverse(Task<Scalar>& task) : task_(&task) {}
 
-  /// Replaces the factors. The reordering is kept if it still applies. Throws Unsolvable for a matrix
-  /// whose pattern is singular.
+  /// Replaces the factors. The reordering is kept if it still applies. Throws Unsolvable for a
+  /// matrix whose pattern is singular.
   void build(const Setting& setting);
   [[nodiscard]] const Facts& facts() const { return facts_; }
 
@@ -76,7 +79,9 @@ template <class Inner>
 class OnSpace final : public Preconditioner<Inner> {
  public:
   OnSpace(std::shared_ptr<Inverse<DoubleOf<Inner>>> inverse, const VectorSpace<Inner>& space)
-      : inverse_(std::move(inverse)), space_(&space), original_("in original order", space.layout().position.size()) {}
+      : inverse_(std::move(inverse)),
+        space_(&space),
+        original_("in original order", space.layout().position.size()) {}
 
   std::optional<LocalSum> apply(const Array<Inner>& r, Array<Inner>& z) override {
     space_->restore(original_, 1, r);

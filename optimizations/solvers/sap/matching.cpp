@@ -1,4 +1,5 @@
-// Minimum-cost perfect matching by shortest augmenting paths, with costs log(row's largest / modulus).
+// Minimum-cost perfect matching by shortest augmenting paths, with costs log(row's largest /
+// modulus).
 #include "optimizations/solvers/sap/matching.hpp"
 
 #include <algorithm>
@@ -17,10 +18,18 @@ constexpr Count no_entry = -1;
 
 class Matcher {
  public:
-  Matcher(std::span<const Count> offsets, std::span<const Index> columns, std::vector<double> moduli)
-      : size_(static_cast<Index>(offsets.size() - 1)), offsets_(offsets), columns_(columns),
-        cost_(std::move(moduli)), log_largest_(size_), v_(size_, endless), entry_of_row_(size_, no_entry),
-        row_of_column_(size_, no_row), distance_(size_, endless), reached_by_(size_) {
+  Matcher(std::span<const Count> offsets, std::span<const Index> columns,
+          std::vector<double> moduli)
+      : size_(static_cast<Index>(offsets.size() - 1)),
+        offsets_(offsets),
+        columns_(columns),
+        cost_(std::move(moduli)),
+        log_largest_(size_),
+        v_(size_, endless),
+        entry_of_row_(size_, no_entry),
+        row_of_column_(size_, no_row),
+        distance_(size_, endless),
+        reached_by_(size_) {
     for (Index row = 0; row < size_; ++row) {
       const std::span<double> own(cost_.begin() + offsets_[row], cost_.begin() + offsets_[row + 1]);
       if (own.empty()) throw Unsolvable("the matrix is singular: row {} is empty", row + 1);
@@ -49,7 +58,8 @@ class Matcher {
     const bool moderate = std::ranges::all_of(v_, [](double dual) { return std::abs(dual) < 200; });
     for (Index i = 0; i < size_; ++i) {
       matching.column.push_back(columns_[entry_of_row_[i]]);
-      matching.row_scale.push_back(std::exp((moderate ? reduced(entry_of_row_[i]) : 0) - log_largest_[i]));
+      matching.row_scale.push_back(
+          std::exp((moderate ? reduced(entry_of_row_[i]) : 0) - log_largest_[i]));
       matching.column_scale.push_back(moderate ? std::exp(v_[i]) : 1);
     }
     return matching;
@@ -69,7 +79,9 @@ class Matcher {
     if (entry_of_row_[row] != no_entry) return;
     const double least = least_reduced(row);
     for (Count k = offsets_[row]; k < offsets_[row + 1]; ++k) {
-      if ((diagonal && columns_[k] != row) || reduced(k) > least || row_of_column_[columns_[k]] != no_row) continue;
+      if ((diagonal && columns_[k] != row) || reduced(k) > least ||
+          row_of_column_[columns_[k]] != no_row)
+        continue;
       entry_of_row_[row] = k;
       row_of_column_[columns_[k]] = row;
       return;
@@ -104,14 +116,17 @@ class Matcher {
       const auto [distance, column] = heap_.back();
       heap_.pop_back();
       const Index row = row_of_column_[column];
-      if (distance == distance_[column]) relax(row, distance - reduced(entry_of_row_[row]), distance);
+      if (distance == distance_[column])
+        relax(row, distance - reduced(entry_of_row_[row]), distance);
     }
     if (end == no_row) {
-      throw Unsolvable("the matrix is singular: {} rows, row {} among them, have entries in only {} column(s)",
-                       touched_.size() + 1, start + 1, touched_.size());
+      throw Unsolvable(
+          "the matrix is singular: {} rows, row {} among them, have entries in only {} column(s)",
+          touched_.size() + 1, start + 1, touched_.size());
     }
 
-    for (const Index column : touched_) v_[column] += std::min(0.0, std::exchange(distance_[column], endless) - shortest);
+    for (const Index column : touched_)
+      v_[column] += std::min(0.0, std::exchange(distance_[column], endless) - shortest);
     touched_.clear();
     heap_.clear();
     for (Index column = end; column != no_row;) {
@@ -140,7 +155,8 @@ class Matcher {
 
 }  // namespace
 
-Matching match(std::span<const Count> offsets, std::span<const Index> columns, std::vector<double> moduli) {
+Matching match(std::span<const Count> offsets, std::span<const Index> columns,
+               std::vector<double> moduli) {
   return Matcher(offsets, columns, std::move(moduli)).run();
 }
 

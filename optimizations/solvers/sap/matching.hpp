@@ -18,6 +18,7 @@ struct Matching {
 
 /// For a whole matrix's compressed rows. `moduli` are positive. Throws Unsolvable if no permutation
 /// gives a diagonal without zeros.
-Matching match(std::span<const Count> offsets, std::span<const Index> columns, std::vector<double> moduli);
+Matching match(std::span<const Count> offsets, std::span<const Index> columns,
+               std::vector<double> moduli);
 
 }  // namespace strata::sap

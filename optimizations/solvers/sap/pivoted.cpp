@@ -14,7 +14,8 @@ KOKKOS_FORCEINLINE_FUNCTION Scalar* column_of(Scalar* factors, Count k, Count j)
 }  // namespace
 
 template <class Scalar>
-Pivoted<Scalar>::Pivoted(const Rows<Scalar>& rows, Count half_bandwidth) : half_bandwidth_(half_bandwidth) {
+Pivoted<Scalar>::Pivoted(const Rows<Scalar>& rows, Count half_bandwidth)
+    : half_bandwidth_(half_bandwidth) {
   const Index size = rows.count();
   std::vector<Scalar> factors(size * (3 * half_bandwidth + 1));
   const auto column = [&](Count j) { return column_of(factors.data(), half_bandwidth, j); };
@@ -36,7 +37,8 @@ Pivoted<Scalar>::Pivoted(const Rows<Scalar>& rows, Count half_bandwidth) : half_
   for (Index k = 0; k < size; ++k) {
     Scalar* const own = column(k);
     end = steps[k].end_row = std::max(end, steps[k].end_row);
-    const auto pivot = static_cast<Index>(std::ranges::max_element(own + k, own + end, {}, magnitude<Scalar>) - own);
+    const auto pivot = static_cast<Index>(
+        std::ranges::max_element(own + k, own + end, {}, magnitude<Scalar>) - own);
     steps[k].pivot_row = pivot;
     last = std::max({last, last_column[k], last_column[pivot]});
     std::swap(own[k], own[pivot]);

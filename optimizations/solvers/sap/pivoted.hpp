@@ -10,7 +10,8 @@ template <class Scalar>
 class Pivoted {
  public:
   static double bytes(Count rows, Count half_bandwidth) {
-    return static_cast<double>(rows) * (3 * static_cast<double>(half_bandwidth) + 2) * sizeof(Scalar);
+    return static_cast<double>(rows) * (3 * static_cast<double>(half_bandwidth) + 2) *
+           sizeof(Scalar);
   }
 
   Pivoted(const Rows<Scalar>& rows, Count half_bandwidth);

@@ -9,10 +9,12 @@ namespace strata::sap {
 namespace {
 
 /// Each rank's share of what the root holds.
-std::vector<Pick> shared_out(const Communicator& world, const std::vector<Pick>& all, const Partition& partition) {
+std::vector<Pick> shared_out(const Communicator& world, const std::vector<Pick>& all,
+                             const Partition& partition) {
   std::vector<std::vector<Pick>> shares(world.size());
   for (int rank = 0; rank < world.size() && world.is_root(); ++rank) {
-    shares[rank].assign(all.begin() + partition.starts[rank], all.begin() + partition.starts[rank + 1]);
+    shares[rank].assign(all.begin() + partition.starts[rank],
+                        all.begin() + partition.starts[rank + 1]);
   }
   return std::move(world.all_to_all(std::move(shares)).front());
 }
@@ -27,11 +29,15 @@ Preparation<Scalar>::Preparation(const Rows<Scalar>& rows, const Steps& steps,
   const Count size = rows.partition.rows();
   if (size > most_rows_per_rank) throw InputError("sap reorders up to {} rows", most_rows_per_rank);
   // Its copy, the costs or the graph, and the band.
-  const double bytes = static_cast<double>(world.total(rows.values.size())) * (40 + 3 * sizeof(Scalar)) + 100.0 * static_cast<double>(size);
-  require_room(world, Memory::host, "reordering on one rank", world.is_root() ? bytes : 0, "choose another solver");
+  const double bytes =
+      static_cast<double>(world.total(rows.values.size())) * (40 + 3 * sizeof(Scalar)) +
+      100.0 * static_cast<double>(size);
+  require_room(world, Memory::host, "reordering on one rank", world.is_root() ? bytes : 0,
+               "choose another solver");
   if (world.size() > 1) {
     timed(stages, "gathering", [&] {
-      gathered_ = std::make_unique<Rows<Scalar>>(reassigned(rows, Partition::all_on_root(size, world.size())));
+      gathered_ = std::make_unique<Rows<Scalar>>(
+          reassigned(rows, Partition::all_on_root(size, world.size())));
     });
     whole_ = gathered_.get();
   }
@@ -44,15 +50,18 @@ Preparation<Scalar>::Preparation(const Rows<Scalar>& rows, const Steps& steps,
       try {
         std::vector<double> moduli(whole_->values.size());
         std::ranges::transform(whole_->values.on_host(), moduli.begin(), modulus<Scalar>);
-        const Matching matching = match(whole_->offsets.on_host(), whole_->columns.on_host(), std::move(moduli));
+        const Matching matching =
+            match(whole_->offsets.on_host(), whole_->columns.on_host(), std::move(moduli));
         for (Index i = 0; i < whole_->count(); ++i) {
-          row_sources_[matching.column[i]] = {.from = i, .factor = steps.scales ? matching.row_scale[i] : 1};
+          row_sources_[matching.column[i]] = {.from = i,
+                                              .factor = steps.scales ? matching.row_scale[i] : 1};
           column_places_[i].factor = steps.scales ? matching.column_scale[i] : 1;
         }
       } catch (const Unsolvable& reason) {
         singular = reason.what();
       }
-      if (singular = world.first_text(singular); !singular.empty()) throw Unsolvable("{}", singular);
+      if (singular = world.first_text(singular); !singular.empty())
+        throw Unsolvable("{}", singular);
     });
   }
   timed(stages, "cuthill_mckee", [&] { order(steps); });
@@ -73,7 +82,9 @@ void Preparation<Scalar>::order(const Steps& steps) {
   const Index size = whole_->count();
   const auto each_edge = [&](const auto& visit) {
     for (Index row = 0; row < size; ++row) {
-      for_each_entry(row, [&](Count column, const Scalar& /*value*/) { visit(row, static_cast<Index>(column)); });
+      for_each_entry(row, [&](Count column, const Scalar& /*value*/) {
+        visit(row, static_cast<Index>(column));
+      });
     }
   };
   Index widest = 0;
@@ -96,13 +107,15 @@ Count Preparation<Scalar>::after_drop_off(Count cap, double share) const {
   if (cap >= half_bandwidth_ && share == 0) return half_bandwidth_;
   double largest = 0;
   for (Index row = 0; row < whole_->count(); ++row) {
-    for_each_entry(row, [&](Count, const Scalar& value) { largest = std::max(largest, magnitude(value)); });
+    for_each_entry(
+        row, [&](Count, const Scalar& value) { largest = std::max(largest, magnitude(value)); });
   }
   // By distance from the diagonal. An entry too small to square still counts as there.
   std::vector<double> squares(half_bandwidth_ + 1);
   for (Index row = 0; row < whole_->count(); ++row) {
     for_each_entry(row, [&](Count column, const Scalar& value) {
-      squares[std::abs(column - row)] += squared_modulus(value / largest) + std::numeric_limits<double>::min();
+      squares[std::abs(column - row)] +=
+          squared_modulus(value / largest) + std::numeric_limits<double>::min();
     });
   }
   const double allowed = share * std::reduce(squares.begin(), squares.end());
@@ -116,12 +129,14 @@ Count Preparation<Scalar>::after_drop_off(Count cap, double share) const {
 
 template <class Scalar>
 Rows<Scalar> Preparation<Scalar>::band(const Partition& partition, Count half_bandwidth) const {
-  Rows<Scalar> on_root = assemble<Scalar>(rows_->world, whole_->partition, [&](Count row, std::vector<Term<Scalar>>& terms) {
-    for_each_entry(row, [&](Count column, const Scalar& value) {
-      if (std::abs(column - row) <= half_bandwidth) terms.push_back({column, value});
-    });
-  });
-  return partition.starts == on_root.partition.starts ? std::move(on_root) : reassigned(on_root, partition);
+  Rows<Scalar> on_root = assemble<Scalar>(
+      rows_->world, whole_->partition, [&](Count row, std::vector<Term<Scalar>>& terms) {
+        for_each_entry(row, [&](Count column, const Scalar& value) {
+          if (std::abs(column - row) <= half_bandwidth) terms.push_back({column, value});
+        });
+      });
+  return partition.starts == on_root.partition.starts ? std::move(on_root)
+                                                      : reassigned(on_root, partition);
 }
 
 template <class Scalar>
@@ -135,7 +150,8 @@ Shuffle<Scalar> Preparation<Scalar>::out_of(const Partition& partition) const {
 }
 
 template <class Scalar>
-std::pair<std::vector<Index>, Index> third_stage(const Rows<Scalar>& band, const std::vector<Index>& starts) {
+std::pair<std::vector<Index>, Index> third_stage(const Rows<Scalar>& band,
+                                                 const std::vector<Index>& starts) {
   std::vector<Index> places(band.count());
   const int tasks = host_tasks(band.values.size());
   std::vector<Index> widest(tasks);
@@ -146,7 +162,8 @@ std::pair<std::vector<Index>, Index> third_stage(const Rows<Scalar>& band, const
       const Narrowed narrowed = narrow(Neighbors(size, [&](const auto& visit) {
         for (Index i = 0; i < size; ++i) {
           band.for_each_entry(starts[p] + i, [&](Count column, const Scalar& /*value*/) {
-            if (column >= corner && column < corner + size) visit(i, static_cast<Index>(column - corner));
+            if (column >= corner && column < corner + size)
+              visit(i, static_cast<Index>(column - corner));
           });
         }
       }));
@@ -157,9 +174,10 @@ std::pair<std::vector<Index>, Index> third_stage(const Rows<Scalar>& band, const
   return {std::move(places), std::ranges::max(widest)};
 }
 
-#define INSTANTIATE(Scalar)           \
-  template class Preparation<Scalar>; \
-  template std::pair<std::vector<Index>, Index> third_stage(const Rows<Scalar>&, const std::vector<Index>&);
+#define INSTANTIATE(Scalar)                                                      \
+  template class Preparation<Scalar>;                                            \
+  template std::pair<std::vector<Index>, Index> third_stage(const Rows<Scalar>&, \
+                                                            const std::vector<Index>&);
 STRATA_FOR_DOUBLE_SCALARS(INSTANTIATE)
 
 }  // namespace strata::sap

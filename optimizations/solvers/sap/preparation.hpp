@@ -7,18 +7,18 @@
 namespace strata::sap {
 
 struct Steps {
- bool matches;
- bool scales;
- bool reorders;
- /// As in `narrow`.
- bool arrow;
+  bool matches;
+  bool scales;
+  bool reorders;
+  /// As in `narrow`.
+  bool arrow;
 };
 
 template <class Scalar>
 class Preparation {
  public:
-  /// Every method is collective. This one adds its times to `stages`. Throws Unsolvable for a matrix whose
-  /// pattern is singular, if it matches.
+  /// Every method is collective. This one adds its times to `stages`. Throws Unsolvable for a
+  /// matrix whose pattern is singular, if it matches.
   Preparation(const Rows<Scalar>& rows, const Steps& steps,
               std::vector<SolveReport::Timing>& stages);
 
@@ -53,7 +53,8 @@ class Preparation {
 /// Cuthill-McKee inside each of a rank's partitions. Returns each row's place in its partition, and
 /// the widest partition's half-bandwidth.
 template <class Scalar>
-std::pair<std::vector<Index>, Index> third_stage(const Rows<Scalar>& band, const std::vector<Index>& starts);
+std::pair<std::vector<Index>, Index> third_stage(const Rows<Scalar>& band,
+                                                 const std::vector<Index>& starts);
 
 /// Runs `work`, and adds its time to the stage of that name.
 template <class Work>

@@ -42,7 +42,10 @@ class Sap final : public Method<Scalar> {
     }
     if (!strengthen(true)) {
       const Facts& facts = inverse_->facts();
-      if (facts.pivoted) task_->note("the matrix is singular to working precision, or the tolerance lies below its rounding");
+      if (facts.pivoted)
+        task_->note(
+            "the matrix is singular to working precision, or the tolerance lies below its "
+            "rounding");
       return false;
     }
     const Meter meter(task_->late_setup());
@@ -66,9 +69,11 @@ class Sap final : public Method<Scalar> {
       ++attempts_;
     } while (inverse_->facts().boosted_pivots > 0 && strengthen(false));
     const Facts& facts = inverse_->facts();
-    if (facts.boosted_pivots > 0 && facts.exact()) task_->note("the matrix may be singular, and x then one solution of many");
+    if (facts.boosted_pivots > 0 && facts.exact())
+      task_->note("the matrix may be singular, and x then one solution of many");
     // Truncation may be below what single precision resolves, but hardly below double.
-    refines_ = outer_ == "auto" && (facts.exact() || (facts.single && facts.coupled && !facts.dropped));
+    refines_ =
+        outer_ == "auto" && (facts.exact() || (facts.single && facts.coupled && !facts.dropped));
     last_norm_ = std::numeric_limits<double>::infinity();
   }
 
@@ -90,10 +95,12 @@ class Sap final : public Method<Scalar> {
       setting_.partitions = 1;
       change = "one partition";
     } else if (!fixed_.pivots && facts.exact() && stalled) {
- setting_.pivots = true;
- change = "partial pivoting";
-}
-    if (change != nullptr) task_->note(fmt::format("sap {}, and moves to {}", stalled ? "stalled" : "met a tiny pivot", change));
+      setting_.pivots = true;
+      change = "partial pivoting";
+    }
+    if (change != nullptr)
+      task_->note(
+          fmt::format("sap {}, and moves to {}", stalled ? "stalled" : "met a tiny pivot", change));
     return change != nullptr;
   }
 
@@ -113,10 +120,12 @@ class Sap final : public Method<Scalar> {
       a_.inverse = std::make_unique<OnSpace<Scalar>>(inverse_, a_.matrix->space());
     }
     const Facts& facts = inverse_->facts();
-    uses_cg_ = outer_ == "cg" || (outer_ == "auto" && !facts.matched && is_symmetric(task_->system().rows(), true) &&
-                                  task_->profile().positive_diagonal);
+    uses_cg_ = outer_ == "cg" ||
+               (outer_ == "auto" && !facts.matched && is_symmetric(task_->system().rows(), true) &&
+                task_->profile().positive_diagonal);
     // An inverse that should be nearly exact gets little time, and one that the user weakened much.
-    const bool weakened = facts.dropped || (facts.partitions > 1 && (!facts.coupled || fixed_.partitions));
+    const bool weakened =
+        facts.dropped || (facts.partitions > 1 && (!facts.coupled || fixed_.partitions));
     Patience patience(weakened ? 200 : 6);
     if (!uses_cg_) return run_bicgstab(a_, pass, patience);
 
@@ -125,9 +134,11 @@ class Sap final : public Method<Scalar> {
     Array<Scalar> d = space.zeros("correction");
     pass.load(space, cg.residual());
     // Four of its steps cost as much as a loop.
-    cg.iterate(d, a_.inverse.get(), [&](double norm) { return pass.monitor.step(norm) && patience.lasts(norm, 0.25); });
+    cg.iterate(d, a_.inverse.get(),
+               [&](double norm) { return pass.monitor.step(norm) && patience.lasts(norm, 0.25); });
     pass.correct(space, d);
-    return pass.monitor.arrived() || pass.monitor.exhausted() ? std::nullopt : std::optional(Status::limit);
+    return pass.monitor.arrived() || pass.monitor.exhausted() ? std::nullopt
+                                                              : std::optional(Status::limit);
   }
 
   Task<Scalar>* task_;
@@ -150,17 +161,22 @@ struct AsPreconditioner {
     auto inverse = std::make_shared<Inverse<DoubleOf<Inner>>>(order.task);
     inverse->build(Setting(order.parameters, is_single<Inner>));
     auto matrix = order.task.template pack<Inner>(order.system);
-    return {.matrix = matrix, .inverse = std::make_unique<OnSpace<Inner>>(inverse, matrix->space())};
+    return {.matrix = matrix,
+            .inverse = std::make_unique<OnSpace<Inner>>(inverse, matrix->space())};
   }
 };
 
 std::optional<Bid> bid(const Profile& matrix) {
-  if (matrix.zero_diagonal) return Bid{.strength = 40, .reason = "the diagonal has zeros, which matching removes"};
+  if (matrix.zero_diagonal)
+    return Bid{.strength = 40, .reason = "the diagonal has zeros, which matching removes"};
   // Factoring then costs about as much as a hundred products.
   constexpr double flops_per_entry = 1000;
   const auto width = static_cast<double>(matrix.half_bandwidth);
-  if (matrix.dominance < 1.2 && static_cast<double>(matrix.rows) * width * width <= flops_per_entry * static_cast<double>(matrix.entries)) {
-    return Bid{.strength = 35, .reason = fmt::format("a half-bandwidth of {} is cheap to factor", matrix.half_bandwidth)};
+  if (matrix.dominance < 1.2 && static_cast<double>(matrix.rows) * width * width <=
+                                    flops_per_entry * static_cast<double>(matrix.entries)) {
+    return Bid{
+        .strength = 35,
+        .reason = fmt::format("a half-bandwidth of {} is cheap to factor", matrix.half_bandwidth)};
   }
   return Bid{.strength = 15, .reason = "it factors the matrix, where iterating was not enough"};
 }
@@ -168,7 +184,8 @@ std::optional<Bid> bid(const Profile& matrix) {
 const Solvers::Entry solver({
     .info = {.name = "sap",
              .rules = Rules::strict,
-             .description = "Split and parallelize: partitioned band factors under an outer iteration",
+             .description =
+                 "Split and parallelize: partitioned band factors under an outer iteration",
              .parameters = parameters},
     .make = solve_by<Sap>,
     .bid = bid,

@@ -5,7 +5,8 @@
 namespace strata::sap {
 
 template <class Scalar>
-Shuffle<Scalar>::Shuffle(const Communicator& world, const Partition& partition, std::vector<Pick> picks)
+Shuffle<Scalar>::Shuffle(const Communicator& world, const Partition& partition,
+                         std::vector<Pick> picks)
     : own_(partition.size(world.rank())) {
   const Count first = partition.starts[world.rank()];
   std::vector<Pick*> foreign;
@@ -20,9 +21,9 @@ Shuffle<Scalar>::Shuffle(const Communicator& world, const Partition& partition, 
   std::vector<Count> ghosts;
   ghosts.reserve(foreign.size());
   for (Pick* pick : foreign) {
-ghosts.push_back(pick->from);
-pick->from = own_ + std::ssize(ghosts) - 1;
-}
+    ghosts.push_back(pick->from);
+    pick->from = own_ + std::ssize(ghosts) - 1;
+  }
   picks_ = {"picks", picks};
   halo_ = std::make_unique<Halo<Scalar>>(world, plan_halo(world, partition, ghosts));
 }

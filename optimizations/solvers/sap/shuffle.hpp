@@ -16,8 +16,8 @@ struct Pick {
 template <class Scalar>
 class Shuffle {
  public:
-  /// `picks` are this rank's entries of the result, each from another place of a vector that is shared
-  /// out by `partition`.
+  /// `picks` are this rank's entries of the result, each from another place of a vector that is
+  /// shared out by `partition`.
   Shuffle(const Communicator& world, const Partition& partition, std::vector<Pick> picks);
 
   void apply(const Array<Scalar>& from, Array<Scalar>& to);

@@ -1,6 +1,6 @@
-// Block LU within an envelope. L is stored by block rows and U by block columns, each from its first
-// block that is not zero, so every update is a product of two contiguous runs. L has a unit diagonal,
-// and U's diagonal blocks are kept as negated inverses.
+// Block LU within an envelope. L is stored by block rows and U by block columns, each from its
+// first block that is not zero, so every update is a product of two contiguous runs. L has a unit
+// diagonal, and U's diagonal blocks are kept as negated inverses.
 #pragma once
 
 #include "optimizations/solvers/sap/algebra.hpp"
@@ -29,18 +29,20 @@ struct Skyline {
     const auto sizes = Algebra::row_sizes(upper(i, i));
     for (Index j = edge.first_lower; j < i; ++j) {
       const Index k = Kokkos::max(edge.first_lower, edges[j].first_upper);
-      if (k < j) Algebra::template subtract<Algebra::side>(lower(i, j), lower(i, k), upper(k, j), j - k);
+      if (k < j)
+        Algebra::template subtract<Algebra::side>(lower(i, j), lower(i, k), upper(k, j), j - k);
       Algebra::template negated_product<Algebra::side>(lower(i, j), lower(i, j), upper(j, j));
     }
     for (Index j = edge.first_upper; j <= i; ++j) {
       const Index k = Kokkos::max(edges[j].first_lower, edge.first_upper);
-      if (k < j) Algebra::template subtract<Algebra::side>(upper(j, i), lower(j, k), upper(k, i), j - k);
+      if (k < j)
+        Algebra::template subtract<Algebra::side>(upper(j, i), lower(j, k), upper(k, i), j - k);
     }
     return Algebra::invert(upper(i, i), sizes);
   }
 
-  // `x` holds blocks of `Columns` vectors from block `from` on. Before that, the forward solve takes
-  // them for zero, and the backward solve leaves them unknown.
+  // `x` holds blocks of `Columns` vectors from block `from` on. Before that, the forward solve
+  // takes them for zero, and the backward solve leaves them unknown.
 
   template <int Columns>
   STRATA_CALLED_FUNCTION void forward(Scalar* x, Index from) const {
@@ -49,7 +51,8 @@ struct Skyline {
       const Index k = Kokkos::max(from, edges[i].first_lower);
       if (k == i) continue;
       if constexpr (Columns == 1) {
-        for (Index j = k; j < Kokkos::min(i, k + 4 * 16 / Algebra::side); ++j) prefetch<bytes>(lower(i, j), ahead);
+        for (Index j = k; j < Kokkos::min(i, k + 4 * 16 / Algebra::side); ++j)
+          prefetch<bytes>(lower(i, j), ahead);
       }
       Algebra::template subtract<Columns>(at(i), lower(i, k), at(k), i - k);
     }

@@ -1,0 +1,134 @@
+#include <fmt/core.h>
+
+#include "sandbox.hpp"
+
+namespace strata {
+namespace {
+
+using testing::ContainsRegex;
+
+class Solve : public Sandbox {
+ public:
+  Solve() {
+    write("a.mtx",
+          "%%MatrixMarket matrix coordinate real general\n2 2 4\n1 1 4\n1 2 1\n2 1 2\n2 2 3\n");
+    write("b.mtx", "%%MatrixMarket matrix array complex general\n2 1\n5 4\n5 2\n");
+  }
+
+  [[nodiscard]] nlohmann::json solved(int ranks, const std::string& options) const {
+    const Finished run = on_ranks(ranks, "xhpcg solve --json s.json " + options);
+    EXPECT_EQ(run.status, 0) << options << run.out << run.errors;
+    return json("s.json");
+  }
+};
+
+TEST_F(Solve, ReportsEveryPromisedKey) {
+  const nlohmann::json result =
+      solved(1, "--generate moments --rows 300 --solver bicg --format hyb");
+  EXPECT_EQ(result["status"], "converged");
+  EXPECT_EQ(result["rows"], 300);
+  EXPECT_LE(result["residual"], 1e-8);
+  EXPECT_LE(result["error"], 1e-6);
+  EXPECT_EQ(result["history"].size(), result["iterations"].get<std::size_t>() + 1);
+  EXPECT_EQ(result["history"].back(), result["residual"]);
+  for (const char* key : {"nonzeros", "read_seconds", "setup_seconds", "solve_seconds"})
+    EXPECT_GT(result[key], 0) << key;
+  for (const char* kernel : {"spmv", "dot", "elementwise", "axpy"})
+    EXPECT_GT(result["kernels"][kernel]["gflops"], 0) << kernel;
+}
+
+TEST_F(Solve, WritesAnXThatServesAsAGuess) {
+  for (const int ranks : rank_counts({4})) {
+    EXPECT_GT(solved(ranks, "a.mtx --rhs b.mtx --output x.mtx --tolerance 1e-14")["iterations"], 0);
+    EXPECT_THAT(read("x.mtx"),
+                ContainsRegex("complex general\n2 1\n(1\\.0{13}|9\\.9{13})[0-9]{3}e"));
+    EXPECT_EQ(solved(ranks, "a.mtx --rhs b.mtx --guess x.mtx --output x.mtx")["iterations"], 0);
+  }
+}
+
+TEST_F(Solve, TakesASetupFileAndAPipe) {
+  write("sub/s.yaml",
+        "command: solve\nmatrix: ../a.mtx\ntile: true\nrows: 1e3\nsolver: jacobi\nomega: 0.9\n");
+  const nlohmann::json result = solved(1, "--setup sub/s.yaml");
+  EXPECT_EQ(result["rows"], 1000);
+  EXPECT_EQ(result["solver"], "jacobi:omega=0.9");
+  EXPECT_EQ(shell("gzip <a.mtx | xhpcg solve /dev/stdin").status, 0);
+}
+
+TEST_F(Solve, CompressionAndPartitioningCutTheExchange) {
+  if (launcher().empty()) GTEST_SKIP() << "needs MPI";
+  const std::string system =
+      "--generate dominant:entries=2 --rows 6000 --solver gmres --precision double ";
+  const nlohmann::json full = solved(3, system + "--exchange full");
+  const nlohmann::json compressed = solved(3, system);
+  EXPECT_EQ(full["iterations"], compressed["iterations"]);
+  EXPECT_LT(2 * compressed["bytes_exchanged"].get<long>(), full["bytes_exchanged"]);
+  if (on_ranks(3, "xhpcg solve a.mtx --distribution metis").status == 2)
+    GTEST_SKIP() << "needs METIS";
+  const nlohmann::json parted = solved(3, system + "--distribution metis --output x.mtx");
+  EXPECT_LT(parted["bytes_exchanged"], compressed["bytes_exchanged"]);
+  // With an uneven b, a solution in the wrong order would show.
+  EXPECT_GT(solved(3,
+                   "--generate banded --rows 6000 --solver jacobi --max-iterations 500 --output "
+                   "b6.mtx --tolerance 0.1")["iterations"],
+            0);
+  EXPECT_GT(solved(3, system + "--rhs b6.mtx --distribution metis --output x.mtx")["iterations"],
+            0);
+  EXPECT_EQ(solved(1, system + "--rhs b6.mtx --guess x.mtx")["iterations"], 0);
+}
+
+TEST_F(Solve, FailingToConvergeExitsWithOne) {
+  const Finished run = shell(
+      "xhpcg solve --generate banded --rows 500 --dominance 0.1 --solver jacobi --json s.json");
+  EXPECT_EQ(run.status, 1);
+  EXPECT_EQ(json("s.json")["status"], "diverged");
+}
+
+TEST_F(Solve, BadInputGetsOneMessageAndLosesNothing) {
+  write("wide.mtx", "%%MatrixMarket matrix coordinate real general\n2 3 0\n");
+  const std::string before = read("a.mtx");
+  for (const auto& [options, message] : std::initializer_list<std::pair<const char*, const char*>>{
+           {"", "either a Matrix Market file or --generate"},
+           {"missing.mtx", "cannot read 'missing.mtx'"},
+           {"wide.mtx", "wide.mtx:2: the matrix is 2 x 3"},
+           {"--generate stencil --rhs b.mtx", "b.mtx:2: this is 2 x 1"},
+           {"a.mtx --output ./a.mtx", "so is the matrix"},
+           {"a.mtx --solver jacobi --omega 2", "--omega is '2', but jacobi takes 0<X<2"},
+           {"a.mtx --solver gmres --preconditioner multigrid", "is for --generate stencil"},
+           {"a.mtx --tile --rows 1e14", "GB of a node's memory"},
+           {"--generate stencil --rows 9e4 --solver gmres --restart 90000",
+            "a basis for --restart"}}) {
+    const Finished run = on_ranks(rank_counts({2}).back(), fmt::format("xhpcg solve {}", options));
+    EXPECT_EQ(run.status, 2) << options;
+    EXPECT_EQ(occurrences(run.errors, message), 1) << options << run.errors;
+  }
+  EXPECT_EQ(read("a.mtx"), before);
+}
+
+TEST_F(Solve, MemoryPerRankFallsWithTheRanks) {
+  if (launcher().empty()) GTEST_SKIP() << "needs MPI";
+  ASSERT_EQ(
+      shell(
+          "awk 'BEGIN { n = 1500; print \"%%MatrixMarket matrix array real general\"; print n, n; "
+          "for (k = 0; k < n * n; ++k) print 1 }' >big.mtx")
+          .status,
+      0);
+  const auto peak = [&](int ranks, const char* file) {
+    return on_ranks(ranks, fmt::format("xhpcg solve {} --solver cg --threads 1", file)).peak_bytes;
+  };
+  EXPECT_LT(peak(4, "big.mtx") - peak(4, "a.mtx"), 0.65 * (peak(1, "big.mtx") - peak(1, "a.mtx")));
+}
+
+TEST_F(Solve, VerifyCoversEachSolverAndCatchesAWrongFormat) {
+  const Finished run = on_ranks(rank_counts({3}).back(), "xhpcg verify --solver all");
+  EXPECT_EQ(run.status, 0) << run.out << run.errors;
+  for (const char* solver : {"jacobi", "bicg", "gmres", "cg", "sap"}) {
+    EXPECT_THAT(run.out, ContainsRegex(fmt::format("hyb +{}[: ][^\n]*iteration[^\n]*ok", solver)));
+  }
+  const Finished wrong = shell("xhpcg_with_test_modules verify --solver cg --format lopsided");
+  EXPECT_EQ(wrong.status, 1);
+  EXPECT_THAT(wrong.out, ContainsRegex("iteration[^\n]*FAILED"));
+}
+
+}  // namespace
+}  // namespace strata
