@@ -18,3 +18,11 @@ if("CUDA" IN_LIST Kokkos_DEVICES)
     target_compile_definitions(strata_flags INTERFACE FMT_USE_CONSTEXPR=1)
   endif()
 endif()
+
+# Parsing these takes a quarter of a build. nvcc has no precompiled headers.
+function(precompile target)
+  if(NOT "CUDA" IN_LIST Kokkos_DEVICES)
+    target_precompile_headers(${target} PRIVATE
+      <algorithm> <chrono> <filesystem> <functional> <map> <memory> <variant> <fmt/format.h> ${ARGN})
+  endif()
+endfunction()

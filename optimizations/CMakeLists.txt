@@ -3,3 +3,4 @@
 file(GLOB_RECURSE modules CONFIGURE_DEPENDS *.cpp)
 add_library(strata_modules OBJECT ${modules} ${STRATA_EXTRA_MODULES})
 target_link_libraries(strata_modules PUBLIC strata PRIVATE Kokkos::kokkos)
+precompile(strata_modules <Kokkos_Core.hpp>)

@@ -191,16 +191,19 @@ Inverse sap_inverse(const Dense& a, int partitions, bool coupled) {
   const Size n = a.size();
   const auto count = static_cast<Size>(partitions);
   std::vector<Size> starts{0};
-  for (Size p = 0; p < count; ++p)
+  for (Size p = 0; p < count; ++p) {
     starts.push_back(starts.back() + n / count + (p < n % count ? 1 : 0));
+  }
   Size k = 0;
   for (Size i = 0; i < n; ++i) {
-    for (Size j = 0; j < n; ++j)
+    for (Size j = 0; j < n; ++j) {
       k = a[i][j] == Number(0) ? k : std::max(k, std::max(i, j) - std::min(i, j));
+    }
   }
   std::vector<Dense> systems;
-  for (Size p = 1; p < count && coupled; ++p)
+  for (Size p = 1; p < count && coupled; ++p) {
     systems.push_back(reduced_system(a, starts, starts[p], k));
+  }
 
   return [=](Numbers f) {
     const Numbers g = solve_blocks(a, starts, f);

@@ -60,7 +60,7 @@ add_library(strata STATIC
 target_include_directories(strata SYSTEM PRIVATE ${HWLOC_INCLUDE_DIR})
 target_link_libraries(strata PUBLIC strata_kernels strata_reference PRIVATE OpenMP::OpenMP_CXX ZLIB::ZLIB ${HWLOC_LIBRARY})
 if(METIS_INCLUDE_DIR AND METIS_LIBRARY)
-  set_property(SOURCE systems/graph_partition.cpp PROPERTY COMPILE_DEFINITIONS STRATA_METIS)
+  target_compile_definitions(strata PRIVATE STRATA_METIS)
   target_include_directories(strata SYSTEM PRIVATE ${METIS_INCLUDE_DIR})
   target_link_libraries(strata PRIVATE ${METIS_LIBRARY})
 endif()
@@ -91,3 +91,7 @@ add_library(strata_app STATIC
   app/verify_command.cpp)
 target_include_directories(strata_app PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/generated)
 target_link_libraries(strata_app PUBLIC strata PRIVATE CLI11::CLI11 nlohmann_json::nlohmann_json yaml-cpp::yaml-cpp ZLIB::ZLIB)
+
+precompile(strata_kernels <Kokkos_Core.hpp>)
+precompile(strata)
+precompile(strata_app <nlohmann/json.hpp>)

@@ -34,6 +34,8 @@ add_executable(unit_tests ${unit_sources})
 target_compile_definitions(unit_tests PRIVATE SOURCE_DIR="${PROJECT_SOURCE_DIR}")
 target_link_libraries(unit_tests PRIVATE strata_app strata_modules GTest::gmock OpenMP::OpenMP_CXX)
 
+precompile(unit_tests <complex> <random> <gmock/gmock.h>)
+
 file(GLOB end_to_end_sources CONFIGURE_DEPENDS end_to_end/*.cpp)
 add_executable(end_to_end_tests ${end_to_end_sources})
 target_compile_definitions(end_to_end_tests PRIVATE SOURCE_DIR="${PROJECT_SOURCE_DIR}")

@@ -68,13 +68,16 @@ class CompressedRows {
   Array<Scalar> values_;
 };
 
+/// It has no padding, so it suits whatever no other format wants.
+std::optional<std::string> offer(const RowShape& /*shape*/) { return ""; }
+
 const Formats::Entry entry({
     .info = {.name = "csr",
              .rules = Rules::strict,
              .description = "Compressed rows with 32-bit columns"},
     .bytes_per_entry = 12.9,
     .pack = pack_as<CompressedRows>,
-    .offer = [](const RowShape& /*shape*/) { return std::optional<std::string>(""); },
+    .offer = offer,
 });
 
 }  // namespace

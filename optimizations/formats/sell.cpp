@@ -218,8 +218,9 @@ std::optional<std::string> offer(const RowShape& shape) {
   constexpr Count repays_sorting = 8000;
   if (shape.diagonal_padding < 1.6 && shape.padding < most_padding) return "";
   // Scattered updates are faster row by row.
-  if (shape.paired || shape.sorted_padding > most_padding || shape.entries < repays_sorting)
+  if (shape.paired || shape.sorted_padding > most_padding || shape.entries < repays_sorting) {
     return std::nullopt;
+  }
   return shape.padding < 1.03 * shape.sorted_padding ? ""
                                                      : fmt::format("window={}", RowShape::window);
 }

@@ -41,9 +41,10 @@ template <int W, class Scalar, class Offset>
 STRATA_CALLED_FUNCTION Pack<W, Scalar> gather_rarely(const Scalar* x, const Offset* shift) {
   // The rows of a dense matrix all have the same column in a slot.
   Offset differences = 0;
-  for (int lane = 0; lane < W; ++lane)
+  for (int lane = 0; lane < W; ++lane) {
     differences |=
         static_cast<Offset>(shift[lane] + lane - shift[0]);  // NOLINT(bugprone-signed-bitwise)
+  }
   return differences == 0 && shift[0] > INT8_MIN + W ? Pack<W, Scalar>::all(x[shift[0]])
                                                      : gather_shifted<W>(x, shift);
 }
@@ -62,8 +63,9 @@ struct Slots {
   template <int Batch>
   KOKKOS_FORCEINLINE_FUNCTION Pack<1, Scalar> sum_one(Lanes<1> lanes, const Scalar* x) const {
     const auto value_in = [&](Count k) { return lanes.stream(value + k * height); };
-    if (offset == nullptr)
+    if (offset == nullptr) {
       return sum_row<Batch>(count, x, value_in, [&](Count k) { return base[k] + lane; });
+    }
     return sum_row<Batch>(count, x, value_in, [&](Count k) {
       return base[k] + lane + lanes.once(offset + k * height);
     });

@@ -37,8 +37,9 @@ struct Stencil {
       const auto inside = [&](int axis) {
         return at.at(axis) + step.at(axis) >= 0 && at.at(axis) + step.at(axis) < grid.at(axis);
       };
-      if (inside(0) && inside(1) && inside(2) && column < rows)
+      if (inside(0) && inside(1) && inside(2) && column < rows) {
         terms.push_back({column, -coupling});
+      }
     }
     terms[diagonal].value = dominance * sum;
   }

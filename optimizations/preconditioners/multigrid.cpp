@@ -15,8 +15,9 @@ std::vector<Index> even_rows(const Rows<double>& rows, const Triple& grid) {
   for (Index row = 0; row < rows.count(); ++row) {
     const Count point = rows.first() + row;
     const Count line = point / grid[0];
-    if (point % grid[0] % 2 == 0 && line % grid[1] % 2 == 0 && line / grid[1] % 2 == 0)
+    if (point % grid[0] % 2 == 0 && line % grid[1] % 2 == 0 && line / grid[1] % 2 == 0) {
       even.push_back(row);
+    }
   }
   return even;
 }

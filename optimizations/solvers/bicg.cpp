@@ -90,8 +90,9 @@ Scalar bilinear(const VectorSpace<Scalar>& space, const Scalar* x, const Scalar*
   for_each_strip(
       "bilinear", space, components_of<Scalar>, KOKKOS_LAMBDA(const Strip<Scalar>& strip) {
         typename Strip<Scalar>::Rows sum;
-        for (Index i = strip.first; i < strip.end; i += strip.step)
+        for (Index i = strip.first; i < strip.end; i += strip.step) {
           sum = sum + strip.read(x + i) * strip.read(y + i);
+        }
         strip.set_sum(0, sum.sum());
       });
   return scalar_at<Scalar>(space.strip_totals(components_of<Scalar>), 0);
@@ -240,8 +241,9 @@ class Bicg final : public Method<Scalar> {
       }
       pass.load(*space_, side->r);
     }
-    if (restarts_ > 0)
+    if (restarts_ > 0) {
       space_->reorder(shadow_.r, 1, random_shadow(task_->system().rows(), restarts_));
+    }
     space_->set_zero(d_);
   }
 
@@ -336,9 +338,10 @@ class Bicg final : public Method<Scalar> {
 };
 
 std::optional<Bid> bid(const Profile& matrix) {
-  if (matrix.symmetric)
+  if (matrix.symmetric) {
     return Bid{.strength = 25,
                .reason = "the matrix is symmetric, so one product an iteration suffices"};
+  }
   return Bid{.strength = 20,
              .reason = "the matrix is not symmetric, and restarts would slow gmres"};
 }

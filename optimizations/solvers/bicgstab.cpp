@@ -11,7 +11,7 @@ namespace {
 template <class Scalar>
 class Loops {
   using Values = Array<Scalar>;
-  inline static const Scalar one = scalar_of<Scalar>(1);
+  static constexpr Scalar one = scalar_of<Scalar>(1);
 
  public:
   Loops(const Preconditioned<Scalar>& a, const Pass<Scalar>& pass)
@@ -60,14 +60,14 @@ class Loops {
   }
 
   [[nodiscard]] double norm() const { return norm_; }
-  [[nodiscard]] const Values& solution() { return inverted(y_); }
+  [[nodiscard]] const Values& solution() { return *inverted(&y_); }
 
  private:
-  const Values& inverted(const Values& x) {
-    if (a_->inverse) a_->inverse->apply(x, z_);
-    return a_->inverse ? z_ : x;
+  const Values* inverted(const Values* x) {
+    if (a_->inverse) a_->inverse->apply(*x, z_);
+    return a_->inverse ? &z_ : x;
   }
-  void multiply(const Values& x, Values& y) { a_->matrix->multiply(inverted(x), y); }
+  void multiply(const Values& x, Values& y) { a_->matrix->multiply(*inverted(&x), y); }
   Scalar dot(const Values& x) { return project(*space_, {{&shadow_}}, x).front(); }
 
   void update(Values& w, Scalar own, std::initializer_list<const Values*> others,

@@ -16,8 +16,9 @@ class LeastSquares {
   /// `column` lacks its last entry, which is `below`. Returns false, and leaves it out, if it
   /// depends on the others.
   bool add(std::vector<Scalar> column, double below, double negligible) {
-    for (std::size_t k = 0; k < rotations_.size(); ++k)
+    for (std::size_t k = 0; k < rotations_.size(); ++k) {
       rotations_[k].apply(column[k], column[k + 1]);
+    }
     const double length = std::hypot(modulus(column.back()), below);
     if (!(length > negligible) || !std::isfinite(length)) return false;
     rotations_.push_back({.cosine = column.back() / length, .sine = below / length});
@@ -213,8 +214,9 @@ class Gmres final : public Method<Scalar> {
       // The last cycle must have made half of the digits that it promised, and more than none.
       const double achieved = norm / last_norm_;
       last_norm_ = norm;
-      if (is_divisor(norm) && achieved <= std::min(std::sqrt(promised_), 0.999))
+      if (is_divisor(norm) && achieved <= std::min(std::sqrt(promised_), 0.999)) {
         return run(*single_, pass);
+      }
       move_to_double(fmt::format("stalled at a residual of {:.1e}", pass.monitor.residual()));
     } else if (promised_ > stagnant && ran_in_full_ && steps_ < longest_) {
       const auto longer = static_cast<Index>(std::min(2 * Count{steps_}, longest_));
@@ -282,8 +284,9 @@ class Gmres final : public Method<Scalar> {
 };
 
 std::optional<Bid> bid(const Profile& matrix) {
-  if (matrix.dominance >= 1)
+  if (matrix.dominance >= 1) {
     return Bid{.strength = 22, .reason = "the matrix is diagonally dominant"};
+  }
   return Bid{.strength = 10, .reason = "it cannot break down on a regular matrix"};
 }
 

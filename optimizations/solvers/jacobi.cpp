@@ -10,8 +10,9 @@ class Jacobi final : public Method<Scalar> {
     task.require_diagonal("jacobi");
     matrix_ = task.template pack<Scalar>(task.system());
     const VectorSpace<Scalar>& space = matrix_->space();
-    for (Array<Scalar>* vector : {&scale_, &r_, &d_, &next_})
+    for (Array<Scalar>* vector : {&scale_, &r_, &d_, &next_}) {
       *vector = {"jacobi", space.layout().rows};
+    }
     const Array<Scalar>& inverse = matrix_->inverse_diagonal();
     space.combine(scale_, parameters.number("omega").value_or(1), inverse, 0, inverse);
   }

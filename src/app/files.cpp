@@ -75,8 +75,9 @@ void require_writable_folder(const fs::path& folder) {
 void require_writable_file(const fs::path& path) {
   if (fs::is_directory(path)) fail("write", path, EISDIR);
   if (fs::exists(path) && access(path.c_str(), W_OK) != 0) fail("write", path);
-  if (!is_stream(path))
+  if (!is_stream(path)) {
     require_writable_folder(fs::weakly_canonical(fs::absolute(path)).parent_path());
+  }
 }
 
 OutputFile::OutputFile(fs::path path) : path_(std::move(path)) {

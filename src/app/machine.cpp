@@ -62,10 +62,12 @@ void require_writable(const Communicator& world, const Settings& settings,
     for (const std::string_view other : {"setup", "matrix", "rhs", "guess", "output"}) {
       // A solution may replace the guess that it improves on.
       if (other == option || (option == "output" && other == "guess") ||
-          settings.find(other) == nullptr)
+          settings.find(other) == nullptr) {
         continue;
-      if (file(option) != file(other) || fs::is_other(file(option)) || file(option).empty())
+      }
+      if (file(option) != file(other) || fs::is_other(file(option)) || file(option).empty()) {
         continue;
+      }
       settings.refuse(option,
                       fmt::format("so is {}; name another file", settings.find(other)->origin));
     }

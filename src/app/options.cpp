@@ -54,7 +54,7 @@ constexpr std::array options{
     Option{"restart", whole, "N", "solve", "", "The steps of a GMRES cycle; 30 by default"},
     Option{"partitions", text, "N|auto", "solve", "", "SaP's diagonal blocks"},
     Option{"coupling", text, "coupled|decoupled", "solve", "", "Whether SaP joins its blocks by truncated spikes; chosen by default"},
-    Option{"drop-off", text, "X", "solve", "", "The share of the matrix's squared norm that SaP may drop to narrow the band"},
+    Option{"drop-off", number, "X", "solve", "", "The share of the matrix's squared norm that SaP may drop to narrow the band"},
     Option{"exchange", text, "compressed|full", "solve", "", "Ranks swap only the values that they need (the default), or their bands' whole ranges"},
     Option{"distribution", text, "rows|metis", "solve", "", "Ranks own consecutive rows (the default), or the parts of a graph partitioning"},
     Option{"format", text, "NAME", computing, "", "The storage format, as NAME or NAME:KEY=VALUE,... from 'xhpcg list'. run and solve take 'auto', and verify 'all'"},

@@ -50,9 +50,10 @@ template <class Scalar>
 Solved read_and_solve(const Communicator& world, const Settings& settings, Inputs& inputs,
                       const Distribution& distribution, const SolveOptions& options) {
   const Stopwatch reading;
-  Rows<Scalar> rows = inputs.matrix<Scalar>();
+  // The small files go first, so that their faults show at once.
   const auto rhs = inputs.rhs<Scalar>();
   const auto guess = inputs.guess<Scalar>();
+  Rows<Scalar> rows = inputs.matrix<Scalar>();
   Array<Scalar> b = rhs ? Array<Scalar>("b", *rhs) : row_sums(rows);
   Array<Scalar> x = guess ? Array<Scalar>("x", *guess) : Array<Scalar>();
   Solved solved;
@@ -84,8 +85,9 @@ Solved read_and_solve(const Communicator& world, const Settings& settings, Input
   const std::vector<Scalar> solution = back ? renumbered(world, x.to_host(), *back) : x.to_host();
   if (!rhs) {
     double error = 0;
-    for (const Scalar& value : solution)
+    for (const Scalar& value : solution) {
       error = std::max(error, modulus(value - scalar_of<Scalar>(1)));
+    }
     solved.error = world.max(error);
   }
   if (settings.find("output") != nullptr) write_vector(world, settings.text("output"), solution);

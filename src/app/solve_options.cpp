@@ -61,8 +61,9 @@ SolveOptions solve_options(const Communicator& world, const Settings& settings) 
   TaskOptions& task = options.task;
   task.single_allowed = settings.one_of("precision", {"auto", "double"}) == "auto";
   task.ordering = Orderings::choose(settings.text("ordering"));
-  if (settings.text("format", "auto") != "auto")
+  if (settings.text("format", "auto") != "auto") {
     task.format = Formats::choose(settings.text("format"));
+  }
   if (settings.text("preconditioner", "auto") != "auto") {
     task.preconditioner = with_options(Preconditioners::choose(settings.text("preconditioner")),
                                        settings, of_solvers);
@@ -78,8 +79,9 @@ SolveOptions solve_options(const Communicator& world, const Settings& settings) 
     task.preconditioner.reset();
   }
   for (const std::string_view name : of_solvers) {
-    if (takes(solver, name) || (task.preconditioner && takes(**task.preconditioner, name)))
+    if (takes(solver, name) || (task.preconditioner && takes(**task.preconditioner, name))) {
       continue;
+    }
     warn_unused(world, settings, name, solver.info.name);
   }
   return options;
@@ -94,8 +96,9 @@ Inputs::Inputs(const Communicator& world, const Settings& settings)
         "solve needs either a Matrix Market file or --generate NAME; see 'xhpcg --help'");
   }
   const std::optional<Count> wanted = count_of(settings, "rows", 1);
-  if (tiles_ && (generates || !wanted))
+  if (tiles_ && (generates || !wanted)) {
     throw InputError("--tile needs a matrix file, and --rows to fill");
+  }
 
   if (generates) {
     const auto generator =
@@ -107,8 +110,9 @@ Inputs::Inputs(const Communicator& world, const Settings& settings)
     rows_ = wanted.value_or(generator->default_rows);
     recipe_ = generator->recipe(rows_, generator.parameters());
   } else {
-    if (wanted && !tiles_)
+    if (wanted && !tiles_) {
       settings.refuse("rows", "a file has its own size; add --tile to repeat it");
+    }
     for (const std::string_view name : of_generators) warn_unused(world, settings, name, "a file");
     // Every rank needs the whole of a tile.
     const Communicator readers = tiles_ ? world.self() : world;
@@ -122,10 +126,12 @@ Inputs::Inputs(const Communicator& world, const Settings& settings)
       rows_ = wanted.value_or(header.rows);
     });
   }
-  if (settings.find("rhs") != nullptr)
+  if (settings.find("rhs") != nullptr) {
     rhs_.emplace(world, settings.text("rhs")).require_vector(rows_);
-  if (settings.find("guess") != nullptr)
+  }
+  if (settings.find("guess") != nullptr) {
     guess_.emplace(world, settings.text("guess")).require_vector(rows_);
+  }
 }
 
 bool Inputs::is_complex() const {

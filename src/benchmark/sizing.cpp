@@ -16,8 +16,9 @@ constexpr double matrix_passes = 3.57;
 constexpr double vector_bytes = 280;
 /// If every colour of every half sweep reads its neighbours' x from memory.
 constexpr double most_rereads = 135;
-/// What a half sweep moves for a row, and the slabs of x that its wavefront spans.
-constexpr double half_sweep_bytes = 160;
+/// What a half sweep leaves in cache for a row, which is not the matrix that streams past it, and
+/// the slabs of x that its wavefront spans.
+constexpr double half_sweep_bytes = 32;
 constexpr double wavefront_slabs = 8;
 constexpr double planes_per_slab = 2;
 constexpr Count page = 4096;
@@ -40,7 +41,7 @@ ShapeCost model_shape(const Triple& box, const FormatModule& format, const Proce
   const Count plane = Count{nx} * ny;
   const double window = planes_per_slab * static_cast<double>(plane) *
                         (half_sweep_bytes + wavefront_slabs * sizeof(double));
-  const double evicted = window / (window + processor.cache_bytes);
+  const double evicted = std::max(0.0, 1 - processor.cache_bytes / window);
   const double wedges =
       std::min(1.0, (processor.threads - 1) * (wavefront_slabs - 1) * planes_per_slab / nz);
   cost.rereads = most_rereads * (wedges + (1 - wedges) * evicted);

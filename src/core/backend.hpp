@@ -21,6 +21,8 @@
 /// one, and a large body is compiled once.
 #ifdef KOKKOS_ENABLE_CUDA
 #define STRATA_CALLED_FUNCTION KOKKOS_FORCEINLINE_FUNCTION
+#elif defined(__SANITIZE_ADDRESS__)
+#define STRATA_CALLED_FUNCTION inline
 #else
 #define STRATA_CALLED_FUNCTION [[gnu::noinline, gnu::flatten]]
 #endif

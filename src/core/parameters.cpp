@@ -24,6 +24,7 @@ std::optional<Number> parse(std::string_view digits) {
 bool matches(std::string_view value, std::string_view alternative) {
   if (alternative == "N") return parse_whole(value).value_or(0) > 0;
   if (alternative == "X") return parse_number(value).has_value();
+  if (alternative == "0..1") return parse_number(value).value_or(2) <= 1;
   if (const auto bounds = pieces(alternative, '<'); bounds.size() == 3) {
     const std::optional<double> number = parse_number(value);
     return number > parse_number(bounds[0]) && number < parse_number(bounds[2]);

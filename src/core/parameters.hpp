@@ -16,7 +16,7 @@ struct Parameter {
   std::string_view name;
   std::string_view fallback;
   /// Alternatives between bars. N stands for a positive whole number, X for any number from 0 up,
-  /// 0<X<2 for one between those, and DIGITS for distinct digits.
+  /// 0..1 for a share, 0<X<2 for a number between those, and DIGITS for distinct digits.
   std::string_view values;
   std::string_view description;
 

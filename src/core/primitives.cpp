@@ -62,13 +62,11 @@ void scale(Array<Scalar>& to, double factor, const Array<Scalar>& from, const Ar
       });
 }
 
-// NOLINTBEGIN(bugprone-macro-parentheses)
 #define INSTANTIATE(Scalar)                                                                \
   template void scale(Array<Scalar>&, double, const Array<Scalar>&, const Array<Scalar>*); \
   template void copy_indexed(Count, Indexed<Scalar>, Indexed<const Scalar>);               \
   template void add_indexed(Count, Indexed<Scalar>, double, Indexed<const Scalar>);        \
   template double dot_indexed(Count, Indexed<const Scalar>, Indexed<const Scalar>);
-// NOLINTEND(bugprone-macro-parentheses)
 STRATA_FOR_ALL_SCALARS(INSTANTIATE)
 
 void sum_runs(const double* values, Count length, std::span<double> totals, double* staging) {

@@ -61,11 +61,9 @@ using DoubleOf = std::conditional_t<is_complex<Scalar>, Complex, double>;
 template <class Scalar>
 using SingleOf = std::conditional_t<is_complex<Scalar>, ComplexFloat, float>;
 
-// NOLINTBEGIN(bugprone-macro-parentheses): the arguments are types
 /// For explicit instantiations.
 #define STRATA_FOR_DOUBLE_SCALARS(each) each(double) each(Complex)
 #define STRATA_FOR_ALL_SCALARS(each) STRATA_FOR_DOUBLE_SCALARS(each) each(float) each(ComplexFloat)
-// NOLINTEND(bugprone-macro-parentheses)
 
 template <class Scalar>
 STRATA_ANYWHERE RealOf<Scalar> real_part(const Scalar& value) {
@@ -87,7 +85,7 @@ STRATA_ANYWHERE RealOf<Scalar> imaginary_part([[maybe_unused]] const Scalar& val
 
 /// A real scalar takes the real part alone.
 template <class Scalar>
-STRATA_ANYWHERE Scalar scalar_of(double real, [[maybe_unused]] double imaginary = 0) {
+STRATA_ANYWHERE constexpr Scalar scalar_of(double real, [[maybe_unused]] double imaginary = 0) {
   if constexpr (is_complex<Scalar>) {
     return {static_cast<RealOf<Scalar>>(real), static_cast<RealOf<Scalar>>(imaginary)};
   } else {

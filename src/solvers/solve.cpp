@@ -19,8 +19,9 @@ std::vector<Candidate> in_turn(const std::vector<Choice<SolverModule>>& solvers,
   if (solvers.size() == 1) return {{.solver = solvers.front(), .bid = {}}};
   std::vector<Candidate> candidates;
   for (const Choice<SolverModule>& solver : solvers) {
-    if (solver->bid == nullptr || (task.options().preconditioner && !solver->preconditioned))
+    if (solver->bid == nullptr || (task.options().preconditioner && !solver->preconditioned)) {
       continue;
+    }
     if (const std::optional<Bid> bid = solver->bid(task.profile())) {
       candidates.push_back({.solver = solver, .bid = *bid});
     }
@@ -46,12 +47,14 @@ class Iterate {
         b_norm_(system.norm(b)),
         tolerance_(options.tolerance),
         monitor_(options.tolerance, options.progress) {
-    if (!std::isfinite(b_norm_))
+    if (!std::isfinite(b_norm_)) {
       throw InputError("the right-hand side's norm is more than a double holds; scale it");
+    }
     if (b_norm_ > 0 && system.world().any(x.size() > 0)) {
       measure(x);
-      if (!std::isfinite(norm_))
+      if (!std::isfinite(norm_)) {
         throw InputError("the guess's residual is more than a double holds");
+      }
     } else {
       x = system.filled("x", 0);
       scale(r_, 1, b);

@@ -12,8 +12,9 @@ std::optional<Triple> grid_of(const System<Scalar>& system) {
   Triple box = *system.recipe->grid;
   const Count plane = Count{box[0]} * box[1];
   const Rows<Scalar>& rows = system.rows();
-  if (rows.count() == 0 || rows.first() % plane != 0 || rows.count() % plane != 0)
+  if (rows.count() == 0 || rows.first() % plane != 0 || rows.count() % plane != 0) {
     return std::nullopt;
+  }
   box[2] = static_cast<Index>(rows.count() / plane);
   return box;
 }
@@ -145,7 +146,7 @@ std::shared_ptr<Matrix<Inner>> Task<Scalar>::pack(const System<Scalar>& system,
 template <class Scalar>
 template <class Inner>
 Preconditioned<Inner> Task<Scalar>::precondition(const System<Scalar>& system,
-                                                 std::shared_ptr<const Layout> layout) {
+                                                 const std::shared_ptr<const Layout>& layout) {
   const PreconditionerModule& module = preconditioner();
   const Choice<PreconditionerModule>& choice =
       options_.preconditioner.value();  // NOLINT(bugprone-unchecked-optional-access): just chosen
@@ -154,22 +155,18 @@ Preconditioned<Inner> Task<Scalar>::precondition(const System<Scalar>& system,
   if (module.needs_diagonal) require_diagonal(name);
   report_.preconditioner = choice.text();
   report_.precision = is_single<Inner> ? "single" : "double";
-  return module.make.of<Inner>()({.task = *this,
-                                  .system = system,
-                                  .parameters = choice.parameters(),
-                                  .layout = std::move(layout)});
+  return module.make.of<Inner>()(
+      {.task = *this, .system = system, .parameters = choice.parameters(), .layout = layout});
 }
 
 template class Task<double>;
 template class Task<Complex>;
 
-// NOLINTBEGIN(bugprone-macro-parentheses)
 #define INSTANTIATE(Inner)                                                                 \
   template std::shared_ptr<Matrix<Inner>> Task<DoubleOf<Inner>>::pack(                     \
       const System<DoubleOf<Inner>>&, std::shared_ptr<const Layout>, const Array<Index>&); \
   template Preconditioned<Inner> Task<DoubleOf<Inner>>::precondition(                      \
-      const System<DoubleOf<Inner>>&, std::shared_ptr<const Layout>);
-// NOLINTEND(bugprone-macro-parentheses)
+      const System<DoubleOf<Inner>>&, const std::shared_ptr<const Layout>&);
 STRATA_FOR_ALL_SCALARS(INSTANTIATE)
 
 }  // namespace strata

@@ -126,7 +126,7 @@ class Task {
   /// The matrix with the chosen preconditioner.
   template <class Inner>
   Preconditioned<Inner> precondition(const System<Scalar>& system,
-                                     std::shared_ptr<const Layout> layout = {});
+                                     const std::shared_ptr<const Layout>& layout = {});
   /// In the rows' own order, without a `layout`.
   template <class Inner>
   std::shared_ptr<Matrix<Inner>> pack(const System<Scalar>& system,

@@ -63,8 +63,9 @@ Rows<Scalar> rows_of(const Communicator& world, const Dense& a) {
   return assemble<Scalar>(
       world, Partition::even(std::ssize(a), world.size()),
       [&](Count row, std::vector<Term<Scalar>>& terms) {
-        for (Count j = 0; j < std::ssize(a); ++j)
+        for (Count j = 0; j < std::ssize(a); ++j) {
           terms.push_back({j, scalar_of<Scalar>(a[row][j].real(), a[row][j].imag())});
+        }
       });
 }
 
@@ -74,15 +75,17 @@ std::pair<Numbers, Outcome> solve_dense(const Communicator& world, const Dense& 
   System<Scalar> system(rows_of<Scalar>(world, a));
   const Rows<Scalar>& rows = system.rows();
   std::vector<Scalar> own;
-  for (const Number& value : std::span(b).subspan(rows.first(), rows.count()))
+  for (const Number& value : std::span(b).subspan(rows.first(), rows.count())) {
     own.push_back(scalar_of<Scalar>(value.real(), value.imag()));
+  }
   Array<Scalar> x;
   Outcome outcome = solve(system, {"b", own}, x, options);
   std::vector<Count> all(a.size());
   std::iota(all.begin(), all.end(), 0);
   Numbers whole;
-  for (const Scalar& value : fetch(world, rows.partition, x.to_host(), all))
+  for (const Scalar& value : fetch(world, rows.partition, x.to_host(), all)) {
     whole.emplace_back(real_part(value), imaginary_part(value));
+  }
   return {std::move(whole), std::move(outcome)};
 }
 

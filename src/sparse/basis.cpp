@@ -113,20 +113,19 @@ void accumulate(const VectorSpace<Scalar>& space, Array<Scalar>& w, DoubleOf<Sca
   in_batches<Accumulate<Scalar>, Scalar>(basis, [&](Accumulate<Scalar>& kernel, int first) {
     kernel.w = w.data();
     kernel.own = first == 0 ? converted<Scalar>(own) : scalar_of<Scalar>(1);
-    for (int k = 0; k < kernel.count; ++k)
+    for (int k = 0; k < kernel.count; ++k) {
       kernel.weights[k] = converted<Scalar>(weights[first + k]);
+    }
     for_each_strip("accumulate", space, 1, kernel);
     space.count_passes(kernel.count + 2);
   });
 }
 
-// NOLINTBEGIN(bugprone-macro-parentheses)
 #define INSTANTIATE(Scalar)                                                                 \
   template std::vector<DoubleOf<Scalar>> project(const VectorSpace<Scalar>&, Basis<Scalar>, \
                                                  const Array<Scalar>&);                     \
   template void accumulate(const VectorSpace<Scalar>&, Array<Scalar>&, DoubleOf<Scalar>,    \
                            Basis<Scalar>, std::span<const DoubleOf<Scalar>>);
-// NOLINTEND(bugprone-macro-parentheses)
 STRATA_FOR_ALL_SCALARS(INSTANTIATE)
 
 }  // namespace strata

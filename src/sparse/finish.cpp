@@ -23,7 +23,6 @@ void finish_blocks(const Schedule& blocks, const Finish<Scalar>& finish, Scalar*
   traverse("finish", blocks, FinishLater<Scalar>{.finish = finish, .y = y});
 }
 
-// NOLINTNEXTLINE(bugprone-macro-parentheses)
 #define INSTANTIATE(Scalar) \
   template void finish_blocks(const Schedule&, const Finish<Scalar>&, Scalar*);
 STRATA_FOR_ALL_SCALARS(INSTANTIATE)

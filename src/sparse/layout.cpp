@@ -169,8 +169,9 @@ Layout lay_out_for_products(const Ordering& ordering, const Pattern& matrix) {
   Count done = 0;
   for (Index position = 0, task = 1; position < rows && task < tasks; ++position) {
     done += offsets[original[position] + 1] - offsets[original[position]] + work_per_row;
-    for (; task < tasks && done >= work * task / tasks; ++task)
+    for (; task < tasks && done >= work * task / tasks; ++task) {
       starts[task] = position / block_rows;
+    }
   }
   return layout;
 }
@@ -189,8 +190,9 @@ Schedule plan_scatter(const Layout& layout, Index reach) {
       const Index half = (starts[task + 1] - starts[task]) / 2;
       if (half < apart) return {};
       const Index end = second ? starts[task + 1] : starts[task] + half;
-      for (Index block = starts[task] + (second ? half : 0); block < end; ++block)
+      for (Index block = starts[task] + (second ? half : 0); block < end; ++block) {
         list.push_back(block);
+      }
       schedule.stages.back().task_starts.push_back(static_cast<Index>(list.size()));
     }
   }

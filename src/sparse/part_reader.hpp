@@ -83,8 +83,9 @@ class PartReader {
     const Index source = original_[part_ == Part::ghost ? boundary_[row] : row];
     const Count first = offsets_[source];
     if (in_place_ && offsets_[source + 1] - first == left) {
-      for (Count entry = first; entry < first + left; ++entry)
+      for (Count entry = first; entry < first + left; ++entry) {
         visit(columns_[entry], converted<Scalar>(values_[entry]));
+      }
       return;
     }
     if constexpr (!on_gpu) prefetch_later_row(row);

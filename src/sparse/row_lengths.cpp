@@ -49,8 +49,9 @@ void sort_by_length(Ordering& ordering, const Pattern& matrix, Index window) {
   std::vector<Count> starts;
   for (std::size_t group = 0; group + 1 < ordering.group_starts.size(); ++group) {
     const Count end = ordering.group_starts[group + 1];
-    for (Count first = ordering.group_starts[group]; first < end; first += window)
+    for (Count first = ordering.group_starts[group]; first < end; first += window) {
       starts.push_back(first);
+    }
   }
   starts.push_back(ordering.rows.size());
 
@@ -89,8 +90,9 @@ RowShape shape_of(const Pattern& matrix) {
           const Count count = std::min<Count>(RowShape::window, shape.rows - w * RowShape::window);
           for (Count block = 0; block < count; block += block_rows) {
             Count longest = 0;
-            for (Count i = block; i < std::min(count, block + block_rows); ++i)
+            for (Count i = block; i < std::min(count, block + block_rows); ++i) {
               longest = std::max(longest, length(i));
+            }
             plain += longest;
           }
           count_longer(longer, count, length);

@@ -193,8 +193,9 @@ void survey_for_products(SplitMatrix& result) {
         ghosts[position] = length - count;
         diagonal[position] = diagonal_at;
         reach = Kokkos::max(reach, distance);
-        if (row != no_row)
+        if (row != no_row) {
           shift = Kokkos::max(shift, Kokkos::abs(static_cast<Index>(position) - row));
+        }
       },
       Kokkos::Max<Index>(furthest), Kokkos::Max<Index>(moved));
   result.in_place = moved <= 0;

@@ -83,8 +83,9 @@ Renumbering partition_graph(const Rows<Scalar>& rows) {
     std::vector<Count> size(world.size());
     for (const int owner : part) ++size[owner];
     std::vector<Count> next = Partition::of_sizes(size).starts;
-    for (Count row = 0; row < vertices; ++row)
+    for (Count row = 0; row < vertices; ++row) {
       numbers[rows.partition.owner(row)].push_back(next[part[row]]++);
+    }
     for (int rank = 0; rank < world.size(); ++rank) sizes[rank] = {size[rank]};
   });
   return {

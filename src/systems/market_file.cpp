@@ -42,7 +42,19 @@ struct Reading {
     if (piece.fault.empty() && found.overlong) piece.fault = overlong_line;
   }
 
-  /// Once `before` is known. Leaves the first fault in the piece.
+  /// Collective. Finds `before`, and moves `done` past all ranks' pieces.
+  void locate(const Communicator& world, Extent& done) {
+    const std::vector<Extent> extents = world.gather_all(
+        Extent{.lines = piece.lines, .entries = std::ssize(piece.entries), .last = found.last});
+    for (int rank = 0; rank < world.size(); ++rank) {
+      if (rank == world.rank()) before = done;
+      done = {.lines = done.lines + extents[rank].lines,
+              .entries = done.entries + extents[rank].entries,
+              .last = done.last || extents[rank].last};
+    }
+  }
+
+  /// Once it is located. Leaves the first fault in the piece.
   void address(const market::Header& header, bool transposed) {
     if (const Count allowed = std::max<Count>(0, header.entries - before.entries);
         allowed < std::ssize(piece.entries)) {
@@ -50,8 +62,9 @@ struct Reading {
                                    header.entries, header.size_line));
       piece.entries.resize(allowed);
     }
-    if (header.dense && !piece.entries.empty())
+    if (header.dense && !piece.entries.empty()) {
       place_in_array(header, before.entries, piece.entries);
+    }
     for (Count k = 0; k < std::ssize(piece.entries); ++k) {
       const auto& [row, column, stored] = piece.entries[k];
       const auto value = converted<Scalar>(stored);
@@ -103,7 +116,7 @@ void refuse_both_triangles(const std::filesystem::path& path, Count row,
 MarketFile::MarketFile(Communicator world, std::filesystem::path path)
     : world_(std::move(world)), path_(std::move(path)) {
   world_.on_root([&] {
-    file_.emplace(path_);
+    file_ = std::make_unique<TextFile>(path_);
     read_header();
   });
   header_ = world_.gather_all(header_).front();
@@ -111,7 +124,7 @@ MarketFile::MarketFile(Communicator world, std::filesystem::path path)
   if (world_.any(!std::filesystem::is_regular_file(path_, unreadable))) return;
   readers_ = world_.size();
   world_.fail_together([&] {
-    if (!file_) file_.emplace(path_);
+    if (!file_) file_ = std::make_unique<TextFile>(path_);
   });
 }
 
@@ -181,24 +194,14 @@ Rows<Scalar> MarketFile::read(bool transposed) {
       }
       on_host_tasks(tasks, [&](int task) { readings[task].parse(header_); });
     });
-    for (Reading<Scalar>& reading : readings) {
-      const std::vector<Extent> extents =
-          world_.gather_all(Extent{.lines = reading.piece.lines,
-                                   .entries = std::ssize(reading.piece.entries),
-                                   .last = reading.found.last});
-      for (int rank = 0; rank < world_.size(); ++rank) {
-        if (rank == world_.rank()) reading.before = done;
-        done = {.lines = done.lines + extents[rank].lines,
-                .entries = done.entries + extents[rank].entries,
-                .last = done.last || extents[rank].last};
-      }
-    }
+    for (Reading<Scalar>& reading : readings) reading.locate(world_, done);
     on_host_tasks(tasks, [&](int task) { readings[task].address(header_, transposed); });
     for (Reading<Scalar>& reading : readings) {
       world_.fail_together([&] {
         const market::Piece& piece = reading.piece;
-        if (!piece.fault.empty())
+        if (!piece.fault.empty()) {
           refuse(path_, reading.before.lines + piece.lines + 1, piece.fault);
+        }
       });
       pile.receive(reading.outbox);
     }
@@ -211,7 +214,7 @@ Rows<Scalar> MarketFile::read(bool transposed) {
   const bool upper = world_.any(std::ranges::any_of(readings, &Reading<Scalar>::has_upper));
   const bool lower = world_.any(std::ranges::any_of(readings, &Reading<Scalar>::has_lower));
   if (!upper || !lower) return pile.to_rows();
-  return pile.to_rows([&](Count row, typename Pile<Scalar>::Row entries) {
+  return pile.to_rows([&](Count row, Pile<Scalar>::Row entries) {
     refuse_both_triangles<Scalar>(path_, row, entries);
   });
 }

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <optional>
+#include <memory>
 
 #include "systems/market_syntax.hpp"
 #include "systems/rows.hpp"
@@ -38,7 +38,7 @@ class MarketFile {
   Communicator world_;
   std::filesystem::path path_;
   /// On the ranks that read. Only the root can read a pipe.
-  std::optional<TextFile> file_;
+  std::unique_ptr<TextFile> file_;
   int readers_ = 1;
   market::Header header_;
 };

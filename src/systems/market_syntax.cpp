@@ -50,8 +50,9 @@ class Cursor {
     require_word(what);
     double value = 0;
     const auto [stop, error] = std::from_chars(at_, end_, value);
-    if (error != std::errc() || !ends_word(*stop) || !std::isfinite(value))
+    if (error != std::errc() || !ends_word(*stop) || !std::isfinite(value)) {
       return unusual_number(what);
+    }
     at_ = stop;
     return value;
   }
@@ -60,8 +61,9 @@ class Cursor {
     require_word(what);
     const char* const start = at_;
     Count value = 0;
-    for (; *at_ >= '0' && *at_ <= '9' && value <= largest_whole; ++at_)
+    for (; *at_ >= '0' && *at_ <= '9' && value <= largest_whole; ++at_) {
       value = 10 * value + (*at_ - '0');
+    }
     if (ends_word(*at_) && value >= least && value <= most) return value;
     at_ = start;
     const std::string text = shown(word());
@@ -142,8 +144,9 @@ void parse_banner(std::string_view line, Header& header) {
     throw InputError("lines end in a carriage return alone; save the file with LF or CRLF");
   }
   std::string lower(line.substr(std::min(line.find_first_not_of(" \t%"), line.size())));
-  for (char& letter : lower)
+  for (char& letter : lower) {
     letter = static_cast<char>(std::tolower(static_cast<unsigned char>(letter)));
+  }
   std::istringstream banner(lower);
   std::string word;
   if (banner >> word; word != "matrixmarket") {
@@ -206,11 +209,13 @@ void parse_entries(std::string_view text, const Header& header, Piece& piece) {
       }
       Parsed entry{.row = 0, .column = 0, .value = {.real = 1, .imaginary = 0}};
       if (!header.dense) entry.row = cursor.whole("the row", 1, header.rows) - 1;
-      if (!header.dense && !header.vector)
+      if (!header.dense && !header.vector) {
         entry.column = cursor.whole("the column", 1, header.columns) - 1;
+      }
       if (header.field != Field::pattern) entry.value.real = cursor.number("the value");
-      if (header.field == Field::complex)
+      if (header.field == Field::complex) {
         entry.value.imaginary = cursor.number("the imaginary part");
+      }
       cursor.next_line(line_holds);
       piece.entries.push_back(entry);
       piece.line_of_entry.push_back(line);

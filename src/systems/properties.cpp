@@ -21,10 +21,10 @@ auto over_rows(const Rows<Scalar>& rows, const Work& work) {
 
 /// For a column of this rank.
 template <class Scalar>
-Scalar entry_at(const Rows<Scalar>& rows, Count row, Count column) {
+Scalar entry_at(const Rows<Scalar>& rows, Count i, Count j) {
   const Index* const columns = rows.columns.data();
-  const Index* const end = columns + rows.offsets.data()[row + 1];
-  const Index* const found = std::find(columns + rows.offsets.data()[row], end, column);
+  const Index* const end = columns + rows.offsets.data()[i + 1];
+  const Index* const found = std::find(columns + rows.offsets.data()[i], end, j);
   return found == end ? Scalar{} : rows.values.data()[found - columns];
 }
 
@@ -48,8 +48,9 @@ std::uint64_t checksum(Count low, Count high, const Scalar& value) {
   // Adding zero turns -0 into +0.
   const auto bits = [](double part) { return std::bit_cast<Count>(part + 0.0); };
   auto key = static_cast<Count>(hashed_bits(low, high));
-  if constexpr (is_complex<Scalar>)
+  if constexpr (is_complex<Scalar>) {
     key = static_cast<Count>(hashed_bits(key, bits(value.imaginary)));
+  }
   return hashed_bits(key, bits(real_part(value)));
 }
 

@@ -34,9 +34,8 @@ Rows<Scalar> moved(const Rows<Scalar>& rows, const Partition& partition, const S
 template <class Scalar>
 Rows<Scalar> transposed(const Rows<Scalar>& rows) {
   return moved(rows, rows.partition, [&](Outbox<Scalar>& outbox, Index row) {
-    const Count global = rows.first() + row;
-    rows.for_each_entry(
-        row, [&](Count column, const Scalar& value) { outbox.add(column, global, value); });
+    const Count i = rows.first() + row;
+    rows.for_each_entry(row, [&](Count j, const Scalar& value) { outbox.add(j, i, value); });
   });
 }
 
@@ -91,13 +90,11 @@ Renumbering Renumbering::inverse(const Communicator& world, const Partition& bef
   return {.partition = before, .numbers = renumbered(world, old_numbers, *this)};
 }
 
-// NOLINTBEGIN(bugprone-macro-parentheses)
 #define INSTANTIATE(Scalar)                                                  \
   template Rows<Scalar> transposed(const Rows<Scalar>&);                     \
   template Rows<Scalar> renumbered(const Rows<Scalar>&, const Renumbering&); \
   template Rows<Scalar> reassigned(const Rows<Scalar>&, const Partition&);   \
   template void widen_ghosts(Rows<Scalar>&);
-// NOLINTEND(bugprone-macro-parentheses)
 STRATA_FOR_DOUBLE_SCALARS(INSTANTIATE)
 
 }  // namespace strata

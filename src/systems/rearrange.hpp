@@ -45,8 +45,9 @@ std::vector<T> renumbered(const Communicator& world, const std::vector<T>& value
   }
   std::vector<T> moved(partition.size(world.rank()));
   for (const std::vector<Placed>& some : world.all_to_all(std::move(outgoing))) {
-    for (const Placed& placed : some)
+    for (const Placed& placed : some) {
       moved[placed.row - partition.starts[world.rank()]] = placed.value;
+    }
   }
   return moved;
 }

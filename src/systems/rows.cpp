@@ -12,14 +12,18 @@ template <class Scalar>
 void make_canonical(Count row, std::vector<Term<Scalar>>& terms) {
   using Item = Term<Scalar>;
   if (terms.size() <= 32) {
-    // As stable as the library's, without its allocation.
+    // Both ways keep duplicates in their order.
     for (std::size_t k = 1; k < terms.size(); ++k) {
-      for (std::size_t at = k; at > 0 && terms[at - 1].column > terms[at].column; --at)
+      for (std::size_t at = k; at > 0 && terms[at - 1].column > terms[at].column; --at) {
         std::swap(terms[at - 1], terms[at]);
+      }
     }
   } else if (!std::ranges::is_sorted(terms, {}, &Item::column)) {
-    // NOLINTNEXTLINE(clang-diagnostic-deprecated-declarations): libstdc++'s own
-    std::ranges::stable_sort(terms, {}, &Item::column);
+    std::vector<std::pair<Count, std::size_t>> order(terms.size());
+    for (std::size_t k = 0; k < terms.size(); ++k) order[k] = {terms[k].column, k};
+    std::ranges::sort(order);
+    const std::vector<Item> unsorted = terms;
+    for (std::size_t k = 0; k < terms.size(); ++k) terms[k] = unsorted[order[k].second];
   }
   std::size_t kept = 0;
   for (std::size_t k = 0; k < terms.size();) {
@@ -117,12 +121,11 @@ void fill(Rows<Scalar>& rows, const RowSource<Scalar>& source) {
   rows.columns = {"columns", offsets[count], Memory::host};
   rows.values = {"values", offsets[count], Memory::host};
   each_row([&](int /*task*/, Count row, const std::vector<Term<Scalar>>& terms) {
-    Index* column = rows.columns.data() + offsets[row];
-    Scalar* value = rows.values.data() + offsets[row];
+    Count k = offsets[row];
     for (const Term<Scalar>& term : terms) {
-      *column++ = static_cast<Index>(is_own(term.column) ? term.column - first
-                                                         : count + ghosts.of(term.column));
-      *value++ = term.value;
+      rows.columns.data()[k] = static_cast<Index>(
+          is_own(term.column) ? term.column - first : count + ghosts.of(term.column));
+      rows.values.data()[k++] = term.value;
     }
   });
 }

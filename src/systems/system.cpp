@@ -16,8 +16,9 @@ KOKKOS_FORCEINLINE_FUNCTION Scalar dot_run(const Scalar* values, const Scalar* x
   const Lanes<run_width> lanes{.bypass = false};
   Run sum;
   Count k = 0;
-  for (; k + run_width <= length; k += run_width)
+  for (; k + run_width <= length; k += run_width) {
     sum = sum + lanes.stream(values + k) * Run::load(x + k);
+  }
   Scalar rest{};
   for (; k < length; ++k) rest += values[k] * x[k];
   return sum.sum() + rest;

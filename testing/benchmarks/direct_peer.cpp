@@ -35,8 +35,9 @@ template <class Scalar>
 struct Compressed {
   Compressed(const Rows<Scalar>& rows, int base)
       : size(rows.count()), values(rows.values.to_host()) {
-    for (const Count offset : rows.offsets.on_host())
+    for (const Count offset : rows.offsets.on_host()) {
       starts.push_back(static_cast<int>(offset) + base);
+    }
     for (const Index column : rows.columns.on_host()) indices.push_back(column + base);
   }
   int size;

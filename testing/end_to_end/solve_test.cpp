@@ -31,10 +31,12 @@ TEST_F(Solve, ReportsEveryPromisedKey) {
   EXPECT_LE(result["error"], 1e-6);
   EXPECT_EQ(result["history"].size(), result["iterations"].get<std::size_t>() + 1);
   EXPECT_EQ(result["history"].back(), result["residual"]);
-  for (const char* key : {"nonzeros", "read_seconds", "setup_seconds", "solve_seconds"})
+  for (const char* key : {"nonzeros", "read_seconds", "setup_seconds", "solve_seconds"}) {
     EXPECT_GT(result[key], 0) << key;
-  for (const char* kernel : {"spmv", "dot", "elementwise", "axpy"})
+  }
+  for (const char* kernel : {"spmv", "dot", "elementwise", "axpy"}) {
     EXPECT_GT(result["kernels"][kernel]["gflops"], 0) << kernel;
+  }
 }
 
 TEST_F(Solve, WritesAnXThatServesAsAGuess) {
@@ -63,8 +65,9 @@ TEST_F(Solve, CompressionAndPartitioningCutTheExchange) {
   const nlohmann::json compressed = solved(3, system);
   EXPECT_EQ(full["iterations"], compressed["iterations"]);
   EXPECT_LT(2 * compressed["bytes_exchanged"].get<long>(), full["bytes_exchanged"]);
-  if (on_ranks(3, "xhpcg solve a.mtx --distribution metis").status == 2)
+  if (on_ranks(3, "xhpcg solve a.mtx --distribution metis").status == 2) {
     GTEST_SKIP() << "needs METIS";
+  }
   const nlohmann::json parted = solved(3, system + "--distribution metis --output x.mtx");
   EXPECT_LT(parted["bytes_exchanged"], compressed["bytes_exchanged"]);
   // With an uneven b, a solution in the wrong order would show.

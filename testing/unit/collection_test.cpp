@@ -99,9 +99,6 @@ void expect_convergence(Collection::Record& record) {
 }
 
 TEST_F(Collection, EachSolverConvergesWhereItsPeerDoes) {
-#ifdef __SANITIZE_ADDRESS__
-  GTEST_SKIP() << "too slow under the sanitizers";
-#endif
   for (Record& record : index_of("real")) {
     (record["field"] == "complex" ? expect_convergence<Complex>
                                   : expect_convergence<double>)(record);

@@ -136,8 +136,9 @@ TEST_F(RanksMarket, ALongFileLosesNoLine) {
 TEST_F(RanksMarket, AWrittenVectorReadsBackExactly) {
   const Count own_rows = Partition::even(5, world().size()).size(world().rank());
   std::vector<Complex> values;
-  for (Count i = 0; i < own_rows; ++i)
+  for (Count i = 0; i < own_rows; ++i) {
     values.push_back({1 / (3.0 + world().rank()), -1e-300 / static_cast<double>(7 + i)});
+  }
   write_vector(world(), path("x.mtx"), values);
   MarketFile written(world(), path("x.mtx"));
   written.require_vector(5);

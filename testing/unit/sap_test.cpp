@@ -20,15 +20,17 @@ Numbers inverse_times(const Dense& a, const Numbers& b, const std::string& param
   sap::Inverse<Scalar> inverse(task);
   inverse.build(sap::Setting(Parameters("sap", sap::parameters, parameters), single));
   std::vector<Scalar> own;
-  for (const Number& value : std::span(b).subspan(rows.first(), rows.count()))
+  for (const Number& value : std::span(b).subspan(rows.first(), rows.count())) {
     own.push_back(scalar_of<Scalar>(value.real(), value.imag()));
+  }
   Array<Scalar> z("z", own);
   inverse.apply(z, z);
   std::vector<Count> all(b.size());
   std::iota(all.begin(), all.end(), 0);
   Numbers whole;
-  for (const Scalar& value : fetch(world(), rows.partition, z.to_host(), all))
+  for (const Scalar& value : fetch(world(), rows.partition, z.to_host(), all)) {
     whole.emplace_back(real_part(value), imaginary_part(value));
+  }
   return whole;
 }
 
@@ -108,8 +110,9 @@ TEST(RanksSap, TheInverseIsThePlainOne) {
                                       : inverse_times<double>(a, b, parameters, single);
         const Numbers expected = reference::sap_inverse(a, partitions, coupled)(b);
         double error = 0;
-        for (Count i = 0; i < size; ++i)
+        for (Count i = 0; i < size; ++i) {
           error += std::abs(found[i] - expected[i]) / static_cast<double>(size);
+        }
         EXPECT_LT(error, single ? 1e-4 : 1e-12) << parameters << ", seed " << seed;
       }
     }
@@ -140,8 +143,9 @@ TEST(RanksSap, PreparationRecoversAScrambledBand) {
 TEST(RanksSap, DropOffTakesWholeOuterDiagonals) {
   Dense a = zeros(40);
   for (int i = 0; i < 40; ++i) {
-    for (int j = std::max(0, i - 3); j < std::min(40, i + 4); ++j)
+    for (int j = std::max(0, i - 3); j < std::min(40, i + 4); ++j) {
       a[i][j] = std::pow(0.1, std::abs(i - j));
+    }
   }
   const auto width = [&](const char* solver) {
     return figure_of(expect_solved(a, options_for(solver)), "half_bandwidth_after");

@@ -84,8 +84,9 @@ TEST(Golden, HybSplitsAtTheTypicalLength) {
   constexpr Count size = 30000;
   const System<double> system(assemble<double>(world(), Partition::even(size, 1),
                                                [](Count row, std::vector<Term<double>>& terms) {
-                                                 for (Count k = 0; k <= row % 10; ++k)
+                                                 for (Count k = 0; k <= row % 10; ++k) {
                                                    terms.push_back({(row + k) % size, 1});
+                                                 }
                                                }));
   Task<double> task(system, options_for("cg", "", "hyb").task, {});
   const Count blocks = divide_up<Count>(size, block_rows);
@@ -101,8 +102,9 @@ TEST(RanksSolvers, EveryPairingSolvesRandomSystems) {
   for (const auto& solver : Solvers::allowed_by(Rules::research)) {
     for (const auto& preconditioner : Preconditioners::allowed_by(Rules::research)) {
       if (preconditioner->make.complex == nullptr ||
-          (solver.text() == "bicg" && !preconditioner->transposable))
+          (solver.text() == "bicg" && !preconditioner->transposable)) {
         continue;
+      }
       for (const Count size : {1, 2, 5, 33, 140}) {
         ++seed;
         const RandomSystem system{.size = size,
@@ -290,8 +292,9 @@ TEST(RanksSystems, RearrangingKeepsTheMatrix) {
   EXPECT_EQ(gathered(transposed(rows))[3][17], a[17][3]);
   EXPECT_EQ(gathered(transposed(transposed(rows))), a);
   Renumbering shuffle{.partition = Partition::all_on_root(size, world().size()), .numbers = {}};
-  for (Index row = 0; row < rows.count(); ++row)
+  for (Index row = 0; row < rows.count(); ++row) {
     shuffle.numbers.push_back((rows.first() + row) * 7 % size);
+  }
   EXPECT_EQ(
       gathered(renumbered(renumbered(rows, shuffle), shuffle.inverse(world(), rows.partition))), a);
   widen_ghosts(rows);

@@ -58,8 +58,9 @@ struct RandomSystem {
 inline SolveOptions options_for(std::string_view solver, std::string_view preconditioner = "",
                                 std::string_view format = "") {
   SolveOptions options{.solvers = Solvers::select(solver, "auto"), .task = {}};
-  if (!preconditioner.empty())
+  if (!preconditioner.empty()) {
     options.task.preconditioner = Preconditioners::choose(preconditioner);
+  }
   if (!format.empty()) options.task.format = Formats::choose(format);
   return options;
 }

@@ -23,17 +23,18 @@ struct Algebra {
   static constexpr Real tiny = is_single<Scalar> ? 1e-7 : 1e-14;
   static constexpr Real boosted = is_single<Scalar> ? 1e-4 : 1e-8;
 
+  /// Enough sums to hide the latency of each, and few enough to stay in registers.
+  static constexpr int room = std::max<int>(
+      1, (simd_bytes == 64 ? 16 : 8) * std::max(simd_bytes, 16) / (height * sizeof(Scalar)));
+  static constexpr int most_chains = std::min({Side, room, 4});
+
   /// to -= the sum of `count` products of consecutive blocks a and b, where b and `to` have
   /// `Columns` columns. `FromZero` ignores what `to` held.
   template <int Columns, bool FromZero = false>
   KOKKOS_FORCEINLINE_FUNCTION static void subtract(Scalar* to, const Scalar* a, const Scalar* b,
                                                    Index count) {
-    // Enough sums to hide the latency of each, and few enough to stay in registers.
-    constexpr int registers = simd_bytes == 64 ? 16 : 8;
-    constexpr int room =
-        std::max<int>(1, registers * std::max(simd_bytes, 16) / (height * sizeof(Scalar)));
-    constexpr int columns = std::min(Columns, room);
-    constexpr int chains = Columns == 1 ? std::min({Side, room, 4}) : 1;
+    constexpr int columns = Columns < room ? Columns : room;
+    constexpr int chains = Columns == 1 ? most_chains : 1;
     for (int first = 0; first < Columns; first += columns) {
       Kokkos::Array<Column, std::size_t{columns} * chains> sums{};
       if constexpr (!FromZero) {
@@ -95,11 +96,13 @@ struct Algebra {
         eliminate(block, k, pivot);
       }
       for (int k = Side - 1; k >= 0; --k) {
-        for (int c = 0; c < Side && swapped[k] != k; ++c)
+        for (int c = 0; c < Side && swapped[k] != k; ++c) {
           Kokkos::kokkos_swap(block[c * height + k], block[c * height + swapped[k]]);
+        }
       }
-      for (int c = 0; c < Side; ++c)
+      for (int c = 0; c < Side; ++c) {
         (-1.0 * Column::load(block + c * height)).store(block + c * height);
+      }
     }
     return boosts;
   }
@@ -130,13 +133,15 @@ struct Algebra {
     int best = k;
     Real enough = 10 * magnitude(block[k * height + k]);
     for (int c = k + 1; c < Side; ++c) {
-      if (magnitude(block[c * height + k]) <= enough) [[likely]]
+      if (magnitude(block[c * height + k]) <= enough) [[likely]] {
         continue;
+      }
       enough = magnitude(block[c * height + k]);
       best = c;
     }
-    for (int r = 0; r < Side && best != k; ++r)
+    for (int r = 0; r < Side && best != k; ++r) {
       Kokkos::kokkos_swap(block[k * height + r], block[best * height + r]);
+    }
     return best;
   }
 
@@ -157,7 +162,7 @@ struct Algebra {
 };
 
 template <class Scalar>
-using Tiles = Algebra<Scalar, on_gpu ? 2 : (sizeof(Scalar) == 4 ? 16 : 8), 1>;
+using Tiles = Algebra<Scalar, on_gpu ? 2 : std::max<int>(8, 64 / sizeof(Scalar)), 1>;
 template <class Scalar>
 using Interleaved = Algebra<Scalar, 1, on_gpu ? 1 : 64 / sizeof(Scalar)>;
 

@@ -42,8 +42,8 @@ bool Band<Scalar>::runs_backwards(Index partition) const {
 }
 
 template <class Scalar>
-Shape Band<Scalar>::shape_of(std::vector<Span> spans) const {
-  return {.spans = std::move(spans),
+Shape Band<Scalar>::shape_of(const std::vector<Span>& spans) const {
+  return {.spans = spans,
           .places = plan_.places,
           .half_bandwidth = plan_.half_bandwidth,
           .offsets = plan_.dense ? nullptr : rows_->offsets.data(),
@@ -59,7 +59,7 @@ Shape Band<Scalar>::partition_shape() const {
     spans.push_back(runs_backwards(p) ? Span{plan_.starts[p + 1] - 1, size, -1}
                                       : Span{plan_.starts[p], size, 1});
   }
-  return shape_of(std::move(spans));
+  return shape_of(spans);
 }
 
 template <class Scalar>
@@ -75,7 +75,7 @@ std::pair<Shape, std::vector<Tip>> Band<Scalar>::second_factors() const {
     spans.push_back({.origin = plan_.starts[p] + size - 1, .size = size, .direction = -1});
     tips.push_back(top(p));
   }
-  return {shape_of(std::move(spans)), tips};
+  return {shape_of(spans), tips};
 }
 
 template <class Scalar>
@@ -140,8 +140,9 @@ void Band<Scalar>::swap_ends(Array<T>& values, Count size) const {
   device::fence();
   world_.exchange(swaps, [] {});
   for (int end = 0; end < 2; ++end) {
-    if (ends.at(end))
+    if (ends.at(end)) {
       copy_indexed<T>(size, {values.data() + theirs.at(end) * size}, {buffer(2 + end).data()});
+    }
   }
   device::fence();
 }

@@ -52,7 +52,7 @@ class Band {
   [[nodiscard]] Tip bottom(Index partition) const;
   /// Whether its UL factors are the ones that it keeps.
   [[nodiscard]] bool runs_backwards(Index partition) const;
-  [[nodiscard]] Shape shape_of(std::vector<Span> spans) const;
+  [[nodiscard]] Shape shape_of(const std::vector<Span>& spans) const;
   [[nodiscard]] Shape partition_shape() const;
   /// The partitions whose top spike needs a UL factorisation of its own, and those tips.
   [[nodiscard]] std::pair<Shape, std::vector<Tip>> second_factors() const;

@@ -68,8 +68,9 @@ Count Blocks<Scalar>::factor(const Source<Scalar>& source) {
   if (!shape_.places.empty()) {
     std::vector<Index> rows(shape_.places.size());
     for (const Span& span : shape_.spans) {
-      for (Index row = span.origin; row < span.origin + span.size; ++row)
+      for (Index row = span.origin; row < span.origin + span.size; ++row) {
         rows[span.origin + shape_.places[row]] = row;
+      }
     }
     places_ = {"places", shape_.places};
     rows_by_place_ = {"rows by place", rows};

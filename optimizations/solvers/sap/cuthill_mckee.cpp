@@ -56,9 +56,10 @@ class Search {
           seen_in_[other] = searches_;
           order_.push_back(other);
         }
-        if (order_.size() > found + 1)
+        if (order_.size() > found + 1) {
           std::ranges::sort(std::span(order_).subspan(found), {},
                             [this](Index v) { return rank(v); });
+        }
       }
     }
     return {levels, level};
@@ -122,8 +123,9 @@ Narrowed narrow(const Neighbors& graph, bool arrow) {
   constexpr double search_cost = 2000;
   const auto edges = static_cast<double>(graph.others().size());
   Index highest = 0;
-  for (Index vertex = 0; vertex < graph.vertices(); ++vertex)
+  for (Index vertex = 0; vertex < graph.vertices(); ++vertex) {
     highest = std::max(highest, static_cast<Index>(graph.of(vertex).size()));
+  }
   for (Index crowded = highest / 2;
        arrow && crowded > 2 * edges / graph.vertices() && least > search_cost * edges;
        crowded /= 2) {

@@ -16,8 +16,9 @@ KOKKOS_FORCEINLINE_FUNCTION void add_product(Count size, Value* y, RealOf<Value>
     for (int n = 0; n < together; ++n) factors[n] = sign * x[c + n];
 #pragma omp simd
     for (Count r = 0; r < size; ++r) {
-      for (int n = 0; n < together; ++n)
+      for (int n = 0; n < together; ++n) {
         y[r] += factors[n] * converted<Value>(a[(c + n) * size + r]);
+      }
     }
   }
   for (; c < size; ++c) {
@@ -79,13 +80,11 @@ void find_corrections(const Cuts<Scalar>& cuts, const DoubleOf<Scalar>* tops, Do
       });
 }
 
-// NOLINTBEGIN(bugprone-macro-parentheses)
 #define INSTANTIATE(Scalar)                                                                       \
   template Array<Scalar> reduced_systems(const Cuts<Scalar>&);                                    \
   template void reduce_tips(const Cuts<Scalar>&, const DoubleOf<Scalar>*, DoubleOf<Scalar>*);     \
   template void find_corrections(const Cuts<Scalar>&, const DoubleOf<Scalar>*, DoubleOf<Scalar>*, \
                                  DoubleOf<Scalar>*);
-// NOLINTEND(bugprone-macro-parentheses)
 STRATA_FOR_ALL_SCALARS(INSTANTIATE)
 
 }  // namespace strata::sap

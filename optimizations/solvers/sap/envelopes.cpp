@@ -44,11 +44,13 @@ Envelopes::Envelopes(const Shape& shape, int side, int lanes) {
                  [&](int, Count first, Count end) {
                    for (Count group = first; group < end; ++group) {
                      Edge* const own = edges.data() + groups[group].first_edge;
-                     for (Index i = 0; i < groups[group].steps; ++i)
+                     for (Index i = 0; i < groups[group].steps; ++i) {
                        own[i].first_lower = own[i].first_upper = std::max(0, i - reach);
+                     }
                      if (shape.offsets == nullptr) continue;
-                     for (const Span& span : spans_of(group))
+                     for (const Span& span : spans_of(group)) {
                        widen_to_entries(shape, span, side, own);
+                     }
                    }
                  });
 

@@ -51,8 +51,9 @@ class Filler {
     // Sixteen interleaved rows are more streams than a core follows by itself.
     const Count ahead =
         Count{span.direction} * length * (Algebra::lanes == 1 && length < 128 ? 8 : 3);
-    for (Index k = 0; k < length; k += 64 / sizeof(*values))
+    for (Index k = 0; k < length; k += 64 / sizeof(*values)) {
       prefetch<1>(values + k, ahead * Count{sizeof(*values)});
+    }
     prefetch<1>(columns, ahead * Count{sizeof(Index)});
     prefetch<1>(columns + (length - 1), ahead * Count{sizeof(Index)});
     prefetch<1>(source_.offsets + row, Count{span.direction} * 128);

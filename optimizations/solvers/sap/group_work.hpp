@@ -27,7 +27,7 @@ struct Own : Skyline<Algebra> {
   Count first_edge;
   Index tail;
   /// Lanes beyond the last span have empty ones.
-  Kokkos::Array<Span, lanes> spans;
+  Kokkos::Array<Span, lanes> spans{};
   const Index* places;
   const Index* rows_by_place;
 
@@ -37,11 +37,12 @@ struct Own : Skyline<Algebra> {
         number(group),
         first_edge(all.groups[group].first_edge),
         tail(all.groups[group].tail),
-        spans{},
+
         places(all.places),
         rows_by_place(all.rows_by_place) {
-    for (int lane = 0; lane < lanes && span_of(lane) < all.span_count; ++lane)
+    for (int lane = 0; lane < lanes && span_of(lane) < all.span_count; ++lane) {
       spans[lane] = all.spans[span_of(lane)];
+    }
   }
 
   [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION Count span_of(int lane) const {
@@ -105,8 +106,9 @@ struct SolveTips {
         own.each_tip_row(tips, 1, rows, [&](Count slot, Index r, Count place, int lane) {
           Scalar* const row =
               x + place / side * Algebra::area + place % side * Algebra::lanes + lane;
-          for (Index c = 0; c < side && first + c < rows; ++c)
+          for (Index c = 0; c < side && first + c < rows; ++c) {
             visit(row[c * Algebra::height], (slot * rows + first + c) * rows + r);
+          }
         });
       };
       set_zero(x, (own.steps - own.tail) * Algebra::area);
@@ -181,8 +183,9 @@ struct Finish {
     own.template backward<1>(y, 0);
     for (Index place = 0; place < own.steps * Algebra::side; ++place) {
       for (int lane = 0; lane < lanes; ++lane) {
-        if (place < own.spans[lane].size)
+        if (place < own.spans[lane].size) {
           z[own.row_at(lane, place)] = converted<DoubleOf<Scalar>>(y[place * lanes + lane]);
+        }
       }
     }
   }

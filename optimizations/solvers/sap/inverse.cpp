@@ -9,8 +9,9 @@ namespace {
 
 std::vector<Pick> unchanged(const Partition& partition, int rank) {
   std::vector<Pick> picks;
-  for (Count row = partition.starts[rank]; row < partition.starts[rank + 1]; ++row)
+  for (Count row = partition.starts[rank]; row < partition.starts[rank + 1]; ++row) {
     picks.push_back({.from = row, .factor = 1});
+  }
   return picks;
 }
 
@@ -60,8 +61,9 @@ template <class Scalar>
 const Rows<Scalar>& Inverse<Scalar>::arrange(const Partition& partition) {
   const Rows<Scalar>& own = task_->system().rows();
   if (rows_ && rows_->partition.starts == partition.starts &&
-      arranged_half_bandwidth_ == facts_.half_bandwidth)
+      arranged_half_bandwidth_ == facts_.half_bandwidth) {
     return *rows_;
+  }
   rows_.reset();
   if (!preparation_ && partition.starts == own.partition.starts) return own;
   timed(task_->report().stages, "assembly", [&] {
@@ -147,6 +149,12 @@ bool Inverse<Scalar>::factor_with_pivoting() {
 }
 
 template <class Scalar>
+bool Inverse<Scalar>::factor(const Setting& setting) {
+  if (facts_.pivoted) return factor_with_pivoting();
+  return facts_.single ? factor(setting, single_) : factor(setting, double_);
+}
+
+template <class Scalar>
 void Inverse<Scalar>::build(const Setting& given) {
   single_.reset();
   double_.reset();
@@ -155,14 +163,13 @@ void Inverse<Scalar>::build(const Setting& given) {
   facts_.single = given.single && !facts_.pivoted;
   for (Setting setting = given;; setting.cap = facts_.half_bandwidth / 2) {
     prepare(setting);
-    if (facts_.pivoted ? factor_with_pivoting()
-                       : (facts_.single ? factor(setting, single_) : factor(setting, double_)))
-      break;
+    if (factor(setting)) break;
     const std::string lack =
         fmt::format("factors with a half-bandwidth of {} need {:.3g} GB, which is not free",
                     facts_.half_bandwidth, facts_.bytes / 1e9);
-    if (given.cap || facts_.pivoted || facts_.half_bandwidth == 0)
+    if (given.cap || facts_.pivoted || facts_.half_bandwidth == 0) {
       throw InputError("sap's {}; lower its cap, or use more nodes", lack);
+    }
     task_->note(lack + "; dropping the outer half");
   }
   facts_.dropped = preparation_ && facts_.half_bandwidth < preparation_->half_bandwidth();
@@ -181,14 +188,15 @@ void Inverse<Scalar>::report() {
                              figure("block_half_bandwidth", facts_.block_half_bandwidth),
                              figure("boosted_pivots", facts_.boosted_pivots),
                              {"factor_bytes", facts_.bytes}};
-  task_->note(
-      fmt::format("sap: {} input, half-bandwidth {}, {} partition(s){}, {} factors{}",
-                  facts_.banded ? "banded" : "sparse", facts_.half_bandwidth, facts_.partitions,
-                  facts_.partitions == 1 ? "" : (facts_.coupled ? ", coupled" : ", decoupled"),
-                  facts_.single ? "single" : (facts_.pivoted ? "pivoted double" : "double"),
-                  facts_.boosted_pivots == 0
-                      ? ""
-                      : fmt::format(", {} tiny pivot(s) boosted", facts_.boosted_pivots)));
+  const char* const joined = facts_.coupled ? ", coupled" : ", decoupled";
+  task_->note(fmt::format("sap: {} input, half-bandwidth {}, {} partition(s){}, {} factors{}{}",
+                          facts_.banded ? "banded" : "sparse", facts_.half_bandwidth,
+                          facts_.partitions, facts_.partitions == 1 ? "" : joined,
+                          facts_.single ? "single" : "double",
+                          facts_.pivoted ? " with pivoting" : "",
+                          facts_.boosted_pivots == 0
+                              ? ""
+                              : fmt::format(", {} tiny pivot(s) boosted", facts_.boosted_pivots)));
 }
 
 template <class Scalar>

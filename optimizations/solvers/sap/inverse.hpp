@@ -42,7 +42,7 @@ class Inverse {
 
   /// Replaces the factors. The reordering is kept if it still applies. Throws Unsolvable for a
   /// matrix whose pattern is singular.
-  void build(const Setting& setting);
+  void build(const Setting& given);
   [[nodiscard]] const Facts& facts() const { return facts_; }
 
   /// z = M⁻¹ f, in the system's order. They may be one array.
@@ -52,6 +52,7 @@ class Inverse {
   /// Decides whether the matrix is taken as a band, and prepares it if not.
   void prepare(const Setting& setting);
   /// Returns false, and the bytes in `facts_`, if the factors would not fit.
+  bool factor(const Setting& setting);
   template <class Inner>
   bool factor(const Setting& setting, std::unique_ptr<Band<Inner>>& band);
   bool factor_with_pivoting();

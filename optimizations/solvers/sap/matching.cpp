@@ -80,8 +80,9 @@ class Matcher {
     const double least = least_reduced(row);
     for (Count k = offsets_[row]; k < offsets_[row + 1]; ++k) {
       if ((diagonal && columns_[k] != row) || reduced(k) > least ||
-          row_of_column_[columns_[k]] != no_row)
+          row_of_column_[columns_[k]] != no_row) {
         continue;
+      }
       entry_of_row_[row] = k;
       row_of_column_[columns_[k]] = row;
       return;
@@ -116,8 +117,9 @@ class Matcher {
       const auto [distance, column] = heap_.back();
       heap_.pop_back();
       const Index row = row_of_column_[column];
-      if (distance == distance_[column])
+      if (distance == distance_[column]) {
         relax(row, distance - reduced(entry_of_row_[row]), distance);
+      }
     }
     if (end == no_row) {
       throw Unsolvable(
@@ -125,8 +127,9 @@ class Matcher {
           touched_.size() + 1, start + 1, touched_.size());
     }
 
-    for (const Index column : touched_)
+    for (const Index column : touched_) {
       v_[column] += std::min(0.0, std::exchange(distance_[column], endless) - shortest);
+    }
     touched_.clear();
     heap_.clear();
     for (Index column = end; column != no_row;) {

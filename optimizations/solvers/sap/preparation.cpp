@@ -60,8 +60,9 @@ Preparation<Scalar>::Preparation(const Rows<Scalar>& rows, const Steps& steps,
       } catch (const Unsolvable& reason) {
         singular = reason.what();
       }
-      if (singular = world.first_text(singular); !singular.empty())
+      if (singular = world.first_text(singular); !singular.empty()) {
         throw Unsolvable("{}", singular);
+      }
     });
   }
   timed(stages, "cuthill_mckee", [&] { order(steps); });
@@ -162,8 +163,9 @@ std::pair<std::vector<Index>, Index> third_stage(const Rows<Scalar>& band,
       const Narrowed narrowed = narrow(Neighbors(size, [&](const auto& visit) {
         for (Index i = 0; i < size; ++i) {
           band.for_each_entry(starts[p] + i, [&](Count column, const Scalar& /*value*/) {
-            if (column >= corner && column < corner + size)
+            if (column >= corner && column < corner + size) {
               visit(i, static_cast<Index>(column - corner));
+            }
           });
         }
       }));

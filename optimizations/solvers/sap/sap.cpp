@@ -42,10 +42,11 @@ class Sap final : public Method<Scalar> {
     }
     if (!strengthen(true)) {
       const Facts& facts = inverse_->facts();
-      if (facts.pivoted)
+      if (facts.pivoted) {
         task_->note(
             "the matrix is singular to working precision, or the tolerance lies below its "
             "rounding");
+      }
       return false;
     }
     const Meter meter(task_->late_setup());
@@ -69,8 +70,9 @@ class Sap final : public Method<Scalar> {
       ++attempts_;
     } while (inverse_->facts().boosted_pivots > 0 && strengthen(false));
     const Facts& facts = inverse_->facts();
-    if (facts.boosted_pivots > 0 && facts.exact())
+    if (facts.boosted_pivots > 0 && facts.exact()) {
       task_->note("the matrix may be singular, and x then one solution of many");
+    }
     // Truncation may be below what single precision resolves, but hardly below double.
     refines_ =
         outer_ == "auto" && (facts.exact() || (facts.single && facts.coupled && !facts.dropped));
@@ -98,9 +100,10 @@ class Sap final : public Method<Scalar> {
       setting_.pivots = true;
       change = "partial pivoting";
     }
-    if (change != nullptr)
+    if (change != nullptr) {
       task_->note(
           fmt::format("sap {}, and moves to {}", stalled ? "stalled" : "met a tiny pivot", change));
+    }
     return change != nullptr;
   }
 
@@ -167,8 +170,9 @@ struct AsPreconditioner {
 };
 
 std::optional<Bid> bid(const Profile& matrix) {
-  if (matrix.zero_diagonal)
+  if (matrix.zero_diagonal) {
     return Bid{.strength = 40, .reason = "the diagonal has zeros, which matching removes"};
+  }
   // Factoring then costs about as much as a hundred products.
   constexpr double flops_per_entry = 1000;
   const auto width = static_cast<double>(matrix.half_bandwidth);

@@ -17,7 +17,7 @@ inline constexpr std::array parameters{
               "Permutes a sparse matrix's rows for a heavy diagonal"},
     Parameter{"scaling", "yes", "yes|no", "Scales the matched diagonal to 1"},
     Parameter{"reordering", "yes", "yes|no", "Cuthill-McKee on a sparse matrix"},
-    Parameter{"drop-off", "0", "X",
+    Parameter{"drop-off", "0", "0..1",
               "The share of the squared norm that outer diagonals may take with them"},
     Parameter{"cap", "auto", "auto|0|N",
               "The widest half-bandwidth that is kept; auto keeps what fits in memory"},

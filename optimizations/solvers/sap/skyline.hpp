@@ -29,14 +29,16 @@ struct Skyline {
     const auto sizes = Algebra::row_sizes(upper(i, i));
     for (Index j = edge.first_lower; j < i; ++j) {
       const Index k = Kokkos::max(edge.first_lower, edges[j].first_upper);
-      if (k < j)
+      if (k < j) {
         Algebra::template subtract<Algebra::side>(lower(i, j), lower(i, k), upper(k, j), j - k);
+      }
       Algebra::template negated_product<Algebra::side>(lower(i, j), lower(i, j), upper(j, j));
     }
     for (Index j = edge.first_upper; j <= i; ++j) {
       const Index k = Kokkos::max(edges[j].first_lower, edge.first_upper);
-      if (k < j)
+      if (k < j) {
         Algebra::template subtract<Algebra::side>(upper(j, i), lower(j, k), upper(k, i), j - k);
+      }
     }
     return Algebra::invert(upper(i, i), sizes);
   }
@@ -51,8 +53,9 @@ struct Skyline {
       const Index k = Kokkos::max(from, edges[i].first_lower);
       if (k == i) continue;
       if constexpr (Columns == 1) {
-        for (Index j = k; j < Kokkos::min(i, k + 4 * 16 / Algebra::side); ++j)
+        for (Index j = k; j < Kokkos::min(i, k + 4 * 16 / Algebra::side); ++j) {
           prefetch<bytes>(lower(i, j), ahead);
+        }
       }
       Algebra::template subtract<Columns>(at(i), lower(i, k), at(k), i - k);
     }
