@@ -217,10 +217,12 @@ std::optional<std::string> offer(const RowShape& shape) {
   constexpr double most_padding = 1.3;
   constexpr Count repays_sorting = 8000;
   if (shape.diagonal_padding < 1.6 && shape.padding < most_padding) return "";
-  // Scattered updates are faster row by row.
-  if (shape.paired || shape.sorted_padding > most_padding || shape.entries < repays_sorting) {
-    return std::nullopt;
-  }
+  // Scattered updates are faster row by row, and so is a CPU that waits for memory, once sorting is
+  // paid for.
+  const bool in_cache = shape.entries * Count{sizeof(double)} < cached_bytes;
+  const bool gains =
+      device::is_gpu() || (!shape.paired && in_cache && shape.entries >= repays_sorting);
+  if (!gains || shape.sorted_padding > most_padding) return std::nullopt;
   return shape.padding < 1.03 * shape.sorted_padding ? ""
                                                      : fmt::format("window={}", RowShape::window);
 }
