@@ -266,8 +266,7 @@ class Gmres final : public Method<Scalar> {
     double_ = std::make_unique<Cycle<Scalar>>(*task_, steps_);
   }
 
-  /// A restarted iteration can settle on an x that no cycle of its length improves by more than
-  /// this.
+  /// A restarted iteration can settle on an x that its cycles hardly improve.
   static constexpr double stagnant = 0.99;
 
   Task<Scalar>* task_;

@@ -14,8 +14,7 @@ template <int Width, class Scalar = double>
 class Pack {
   using Real = RealOf<Scalar>;
   static constexpr int components = components_of<Scalar>;
-  /// A GPU's components and a single row's are plain numbers; more rows fill a CPU's SIMD
-  /// registers.
+  /// Components are plain numbers on a GPU or for one row, and otherwise fill SIMD registers.
   static constexpr bool plain = on_gpu || Width == 1;
   static constexpr int part_width =
       plain ? 1 : std::min<int>(Width * components, simd_bytes / sizeof(Real));

@@ -26,8 +26,7 @@ struct Outcome {
   Count iterations = 0;
   /// The true one, of the x that is returned.
   double residual = 0;
-  /// Before the first iteration and after each: the solver's estimates, and true residuals at
-  /// restarts.
+  /// Before the first iteration and after each: estimates, and true residuals at restarts.
   std::vector<double> history;
   /// Of the slowest rank.
   double setup_seconds = 0;

@@ -11,8 +11,7 @@ namespace strata {
 /// An undirected graph on the host, without loops or repeated edges.
 class Neighbors {
  public:
-  /// `each_edge(visit)` calls `visit(from, to)` for each edge, in one direction or both. It runs
-  /// twice.
+  /// `each_edge(visit)` runs twice, and calls `visit(from, to)` for each edge, one way or both.
   template <class EachEdge>
   Neighbors(Index vertices, const EachEdge& each_edge) : starts_(Count{vertices} + 1) {
     std::vector<Count> ends(starts_.size());

@@ -27,8 +27,7 @@ class TextFile {
 
   explicit TextFile(std::filesystem::path path);
 
-  /// The lines that start at a byte from `begin` to before `end`. `begin` never falls between
-  /// calls.
+  /// The lines that start at a byte from `begin` to before `end`. `begin` must not decrease.
   Lines lines(Count begin, Count end);
 
  private:

@@ -40,8 +40,7 @@ class Search {
   [[nodiscard]] const std::vector<Index>& order() const { return order_; }
 
  private:
-  /// Breadth first, neighbours by degree. Returns the levels, and where the last starts in the
-  /// order.
+  /// Breadth first, neighbours by degree. Returns the levels, and where the last one starts.
   std::pair<Index, std::size_t> spread_from(Index start) {
     seen_in_[start] = ++searches_;
     Index levels = 0;

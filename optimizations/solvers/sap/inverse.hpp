@@ -15,8 +15,7 @@ struct Facts {
   bool matched = false;
   bool coupled = false;
   bool pivoted = false;
-  /// Whether the reordering could put crowded rows last, which suits one partition's envelope
-  /// alone.
+  /// Whether the reordering could put crowded rows last, which suits only one partition.
   bool arrow = false;
   /// Whether entries were left out of the band.
   bool dropped = false;
