@@ -135,7 +135,7 @@ double by_mumps(const Rows<Scalar>& rows, std::vector<Scalar>& x) {
 template <class Scalar>
 double by_pardiso(const Rows<Scalar>& rows, std::vector<Scalar>& x) {
   auto* const pardiso =
-      from_library<void(void*, int*, int*, int*, int*, int*, Scalar*, int*, int*, int*, int*, int*,
+      from_library<void(void**, int*, int*, int*, int*, int*, Scalar*, int*, int*, int*, int*, int*,
                         int*, Scalar*, Scalar*, int*)>("pardiso");
   Compressed<Scalar> a(rows, 1);
   std::vector<Scalar> b = x;
@@ -164,6 +164,7 @@ Json solve_directly(Inputs& inputs) {
   system.residual(b, system.filled("minus ones", -1), b);
   const std::map<std::string, double (*)(const Rows<Scalar>&, std::vector<Scalar>&)> peers{
       {"dgbsv", by_lapack}, {"superlu", by_superlu}, {"mumps", by_mumps}, {"pardiso", by_pardiso}};
+  // NOLINTNEXTLINE(misc-const-correctness): the peer writes to it
   std::vector<Scalar> x = b.to_host();
   const double seconds = peers.at(environment("PEER"))(system.rows(), x);
   Array<Scalar> r = system.filled("r", 0);

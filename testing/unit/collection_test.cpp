@@ -13,10 +13,6 @@ class Collection : public testing::Test {
  public:
   using Record = std::map<std::string, std::string>;
 
-  void SetUp() override {
-    if (!std::filesystem::exists(folder())) GTEST_SKIP() << "no collection in " << folder();
-  }
-
   static std::filesystem::path folder() { return SOURCE_DIR "/../shared/matrices"; }
 
   /// The lines of a folder's index, with "file" as a whole path.
@@ -34,6 +30,11 @@ class Collection : public testing::Test {
     }
     EXPECT_FALSE(records.empty());
     return records;
+  }
+
+ protected:
+  void SetUp() override {
+    if (!std::filesystem::exists(folder())) GTEST_SKIP() << "no collection in " << folder();
   }
 };
 

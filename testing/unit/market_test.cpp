@@ -136,6 +136,7 @@ TEST_F(RanksMarket, ALongFileLosesNoLine) {
 TEST_F(RanksMarket, AWrittenVectorReadsBackExactly) {
   const Count own_rows = Partition::even(5, world().size()).size(world().rank());
   std::vector<Complex> values;
+  values.reserve(own_rows);
   for (Count i = 0; i < own_rows; ++i) {
     values.push_back({1 / (3.0 + world().rank()), -1e-300 / static_cast<double>(7 + i)});
   }

@@ -89,7 +89,7 @@ TEST(Golden, HybSplitsAtTheTypicalLength) {
                                                  }
                                                }));
   Task<double> task(system, options_for("cg", "", "hyb").task, {});
-  const Count blocks = divide_up<Count>(size, block_rows);
+  const auto blocks = divide_up<Count>(size, block_rows);
   const Count ell = blocks * (block_rows * Count{7} * 12 + 16);
   EXPECT_EQ(task.pack<double>(system)->bytes_of({Part::lower}),
             ell + Count{18000} * 13 + (blocks + 1) * 8);
@@ -108,7 +108,7 @@ TEST(RanksSolvers, EveryPairingSolvesRandomSystems) {
       for (const Count size : {1, 2, 5, 33, 140}) {
         ++seed;
         const RandomSystem system{.size = size,
-                                  .half_bandwidth = 1 + seed * 7 % size,
+                                  .half_bandwidth = 1 + Count{seed} * 7 % size,
                                   .density = 0.4,
                                   .complex = seed % 2 == 0,
                                   .hermitian = solver.text() == "cg"};

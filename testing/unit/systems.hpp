@@ -12,7 +12,10 @@ using reference::Dense;
 using reference::Number;
 using reference::Numbers;
 
-inline Dense zeros(Count size) { return Dense(size, Numbers(size)); }
+inline Dense zeros(Count size) {
+  Dense a(size, Numbers(size));
+  return a;
+}
 
 /// A dominant band of 66 rows. Its complex form adds to the diagonal too.
 inline Dense golden_band(bool complex = false) {
