@@ -80,6 +80,15 @@ TEST_F(Solve, CompressionAndPartitioningCutTheExchange) {
   EXPECT_EQ(solved(1, system + "--rhs b6.mtx --guess x.mtx")["iterations"], 0);
 }
 
+TEST_F(Solve, SapDropsOffOrRefusesWhatMemoryCannotHold) {
+  // Its whole band would take terabytes.
+  const std::string system = "--generate dominant:entries=4,dominance=3 --rows 1e6 ";
+  EXPECT_LT(solved(1, system + "--solver sap")["half_bandwidth_after"], 300);
+  const Finished refused = shell("xhpcg solve " + system + "--solver sap:cap=1000000");
+  EXPECT_EQ(refused.status, 2);
+  EXPECT_THAT(refused.errors, ContainsRegex("need .* GB, which is not free"));
+}
+
 TEST_F(Solve, FailingToConvergeExitsWithOne) {
   const Finished run = shell(
       "xhpcg solve --generate banded --rows 500 --dominance 0.1 --solver jacobi --json s.json");

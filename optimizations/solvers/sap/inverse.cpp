@@ -161,7 +161,7 @@ void Inverse<Scalar>::build(const Setting& given) {
   pivoted_.reset();
   facts_.pivoted = given.pivots.value_or(false);
   facts_.single = given.single && !facts_.pivoted;
-  for (Setting setting = given;; setting.cap = facts_.half_bandwidth / 2) {
+  for (Setting setting = given;;) {
     prepare(setting);
     if (factor(setting)) break;
     const std::string lack =
@@ -170,7 +170,13 @@ void Inverse<Scalar>::build(const Setting& given) {
     if (given.cap || facts_.pivoted || facts_.half_bandwidth == 0) {
       throw InputError("sap's {}; lower its cap, or use more nodes", lack);
     }
-    task_->note(lack + "; dropping the outer half");
+    // The factors are then inexact anyway, and not worth more than a few thousand products.
+    const Profile& matrix = task_->profile();
+    const double cheap =
+        100 * std::sqrt(static_cast<double>(matrix.entries) / static_cast<double>(matrix.rows));
+    const Count cap = std::min(facts_.half_bandwidth / 2, static_cast<Count>(cheap));
+    setting.cap = cap;
+    task_->note(fmt::format("{}; dropping what lies beyond {}", lack, cap));
   }
   facts_.dropped = preparation_ && facts_.half_bandwidth < preparation_->half_bandwidth();
   report();
