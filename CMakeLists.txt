@@ -19,13 +19,16 @@ set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 set(CMAKE_INSTALL_RPATH_USE_LINK_PATH ON)
 
+include(GNUInstallDirs)
+set(headers ${CMAKE_INSTALL_INCLUDEDIR}/strata-hpcg)
+
 include(cmake/Dependencies.cmake)
 include(cmake/Flags.cmake)
 
 # The reference sees none of the product's headers.
 add_library(strata_reference STATIC reference/algorithm.cpp reference/problem.cpp reference/solvers.cpp)
-target_include_directories(strata_reference PUBLIC ${PROJECT_SOURCE_DIR})
-target_link_libraries(strata_reference PRIVATE strata_flags OpenMP::OpenMP_CXX)
+target_include_directories(strata_reference PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}>)
+target_link_libraries(strata_reference PRIVATE $<BUILD_INTERFACE:strata_flags> OpenMP::OpenMP_CXX)
 
 add_subdirectory(src)
 add_subdirectory(optimizations)
@@ -34,10 +37,7 @@ add_executable(xhpcg src/app/main.cpp)
 target_link_libraries(xhpcg PRIVATE strata_app strata_modules)
 configure_file(setups/hpcg.dat bin/hpcg.dat COPYONLY)
 
-include(GNUInstallDirs)
-install(TARGETS xhpcg)
-install(FILES setups/hpcg.dat TYPE BIN)
-install(DIRECTORY setups DESTINATION ${CMAKE_INSTALL_DATADIR}/strata-hpcg)
+include(cmake/Install.cmake)
 
 if(STRATA_TESTS)
   enable_testing()

@@ -1,7 +1,5 @@
 #include "reference/problem.hpp"
 
-#include <numeric>
-
 namespace strata::reference {
 namespace {
 
@@ -65,7 +63,7 @@ void add_neighbor(Level& level, Numbering& number, const Domain& domain, const P
 Level generate_level(const Domain& domain, const Coefficient& coefficient) {
   const Point place = place_of(domain);
   Level level;
-  level.sides = {domain.nx, domain.ny, domain.depths[place[2]]};
+  level.sides = {domain.nx, domain.ny, domain.nz};
   const Point last{level.sides[0] - 1, level.sides[1] - 1, level.sides[2] - 1};
 
   Numbering number(level.sides);
@@ -80,8 +78,7 @@ Level generate_level(const Domain& domain, const Coefficient& coefficient) {
 
   const std::int64_t nx = domain.nx;
   const std::int64_t ny = domain.ny;
-  const std::int64_t z0 =
-      std::accumulate(domain.depths.begin(), domain.depths.begin() + place[2], std::int64_t{0});
+  const std::int64_t z0 = domain.first_plane;
   const auto global = [&](const Point& p) {
     const std::int64_t y = place[1] * ny + p[1] + domain.process_grid[1] * ny * (z0 + p[2]);
     return place[0] * nx + p[0] + domain.process_grid[0] * nx * y;
@@ -115,7 +112,8 @@ std::vector<Level> generate_levels(Domain domain, const Coefficient& coefficient
     levels.push_back(generate_level(domain, coefficient));
     domain.nx /= 2;
     domain.ny /= 2;
-    for (int& nz : domain.depths) nz /= 2;
+    domain.nz /= 2;
+    domain.first_plane /= 2;
   }
   return levels;
 }

@@ -18,8 +18,9 @@ struct Domain {
   Point process_grid{};
   int nx = 0;
   int ny = 0;
-  /// The depth of each z-layer of ranks.
-  std::vector<int> depths;
+  int nz = 0;
+  /// The global number of its lowest plane. Layers of ranks may differ in depth.
+  std::int64_t first_plane = 0;
 };
 
 /// The entry in a global row and column. HPCG's is 26 on the diagonal and -1 elsewhere.

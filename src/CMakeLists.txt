@@ -13,14 +13,16 @@ add_library(strata_kernels OBJECT
   sparse/split.cpp
   sparse/vector_space.cpp
   systems/system.cpp)
-target_include_directories(strata_kernels PUBLIC .)
-target_link_libraries(strata_kernels PUBLIC strata_flags fmt::fmt PRIVATE Kokkos::kokkos)
+target_include_directories(strata_kernels PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}> $<INSTALL_INTERFACE:${headers}>)
+target_link_libraries(strata_kernels PUBLIC $<BUILD_INTERFACE:strata_flags> strata_target fmt::fmt PRIVATE Kokkos::kokkos)
 
 add_library(strata STATIC
   benchmark/driver.cpp
   benchmark/footprint.cpp
+  benchmark/forecast.cpp
   benchmark/problem.cpp
   benchmark/process_grid.cpp
+  benchmark/rank_times.cpp
   benchmark/rating.cpp
   benchmark/reference_run.cpp
   benchmark/report.cpp
@@ -30,6 +32,7 @@ add_library(strata STATIC
   benchmark/validation.cpp
   benchmark/verification.cpp
   core/host_loops.cpp
+  core/host_memory.cpp
   core/parameters.cpp
   core/rules.cpp
   core/techniques.cpp
@@ -71,26 +74,53 @@ else()
   target_sources(strata PRIVATE parallel/communicator_serial.cpp)
 endif()
 
+# With the solvers' options, and nothing else of the program.
+add_library(strata_library STATIC app/options.cpp app/solve_options.cpp library/session.cpp)
+target_link_libraries(strata_library PUBLIC strata)
+
+if(STRATA_MPI)
+  set(strata_has_mpi true)
+  set(strata_mpiexec ${MPIEXEC_EXECUTABLE})
+else()
+  set(strata_has_mpi false)
+endif()
 configure_file(app/build_info.hpp.in generated/app/build_info.hpp)
+include(${PROJECT_SOURCE_DIR}/cmake/Page.cmake)
 add_library(strata_app STATIC
   app/command_line.cpp
   app/commands.cpp
+  app/compare_command.cpp
   app/files.cpp
   app/geometry_options.cpp
   app/hpcg_dat.cpp
   app/job.cpp
+  app/json.cpp
   app/list_command.cpp
   app/machine.cpp
-  app/options.cpp
+  app/outputs.cpp
+  app/page/page.cpp
+  app/page/results.cpp
+  app/process.cpp
+  app/reference_cache.cpp
   app/run_command.cpp
+  app/run_output.cpp
+  app/run_request.cpp
   app/setup_file.cpp
+  app/signals.cpp
   app/solve_command.cpp
-  app/solve_options.cpp
   app/sources.cpp
+  app/speeds.cpp
+  app/sweep/journal.cpp
+  app/sweep/launcher.cpp
+  app/sweep/outlook.cpp
+  app/sweep/sweep.cpp
+  app/sweep/tables.cpp
+  app/sweep_command.cpp
   app/vector_file.cpp
   app/verify_command.cpp)
 target_include_directories(strata_app PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/generated)
-target_link_libraries(strata_app PUBLIC strata PRIVATE CLI11::CLI11 nlohmann_json::nlohmann_json yaml-cpp::yaml-cpp ZLIB::ZLIB)
+target_link_libraries(strata_app PUBLIC strata_library nlohmann_json::nlohmann_json
+  PRIVATE CLI11::CLI11 yaml-cpp::yaml-cpp Threads::Threads ZLIB::ZLIB)
 
 precompile(strata_kernels <Kokkos_Core.hpp>)
 precompile(strata)

@@ -75,7 +75,7 @@ class Hybrid {
   void fill_coordinates(const PartReader<Scalar>& part) {
     const Rectangles ell = ell_.rows().places;
     Count* const start = starts_.data();
-    const Range blocks(0, starts_.size() - 1);
+    const Range blocks = range(0, starts_.size() - 1);
     Kokkos::parallel_for(
         "coo lengths", blocks, KOKKOS_LAMBDA(Count block) {
           const auto first = static_cast<Index>(block * block_rows);

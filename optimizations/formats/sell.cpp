@@ -97,7 +97,7 @@ class SlicedEll {
     Array<Count> starts("sell starts", slices_.size() + 1);
     Count* const start = starts.data();
     Kokkos::parallel_for(
-        "sell lengths", Range(0, slices_.size()),
+        "sell lengths", range(0, slices_.size()),
         KOKKOS_LAMBDA(Count s) { start[s] = part.length(longest_row(part, s, height)); });
     const Count slots = exclusive_scan(starts);
     require_free_memory("the format sell",
@@ -111,7 +111,7 @@ class SlicedEll {
     Slice* const slices = slices_.data();
     Index* const bases = bases_.data();
     Kokkos::parallel_for(
-        "sell bases", Range(0, slices_.size()), KOKKOS_LAMBDA(Count s) {
+        "sell bases", range(0, slices_.size()), KOKKOS_LAMBDA(Count s) {
           const auto first = static_cast<Index>(start[s]);
           slices[s] = {.first_slot = first,
                        .slots = static_cast<Index>(start[s + 1]) - first,
@@ -160,7 +160,7 @@ class SlicedEll {
     Slice* const slices = slices_.data();
     Index slots = 0;
     Kokkos::parallel_scan(
-        "sell offset starts", Range(0, slices_.size()),
+        "sell offset starts", range(0, slices_.size()),
         KOKKOS_LAMBDA(Count s, Index & before, bool final) {
           if (slices[s].offset_bytes != sizeof(Offset)) return;
           if (final) slices[s].first_offset = before;

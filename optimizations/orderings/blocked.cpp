@@ -69,7 +69,7 @@ Ordering blocked(const Graph& graph, const Parameters& parameters) {
   const Index* const tile = tiles.of_row.data();
   Index* const group = turns.of_row.data();
   Kokkos::parallel_for(
-      "group by tile", Range(0, turns.of_row.size()),
+      "group by tile", range(0, turns.of_row.size()),
       KOKKOS_LAMBDA(Count row) { group[row] += first[tile[row]]; });
   Ordering ordering = order_by_group(turns.of_row, chain_starts.back());
   ordering.chain_starts = std::move(chain_starts);

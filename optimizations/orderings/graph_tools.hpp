@@ -45,7 +45,7 @@ Array<Index> over_grid(const Triple& sides, const Function& value_at) {
   const Index nx = sides[0];
   const Index ny = sides[1];
   Kokkos::parallel_for(
-      "over grid", Range(0, values.size()), KOKKOS_LAMBDA(Count i) {
+      "over grid", range(0, values.size()), KOKKOS_LAMBDA(Count i) {
         const auto row = static_cast<Index>(i);
         value[row] = value_at(row % nx, row / nx % ny, row / nx / ny);
       });

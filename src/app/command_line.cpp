@@ -8,7 +8,38 @@
 namespace strata {
 namespace {
 
-/// An optional command, then a matrix to solve, or NX NY NZ and RT as HPCG takes them.
+void take_file(std::span<const std::string> words, std::string_view option, std::string_view remedy,
+               Settings& settings) {
+  const std::size_t room = settings.find(option) == nullptr ? 1 : 0;
+  if (words.size() > room) throw InputError("'{}' is one file too many; {}", words[room], remedy);
+  if (words.empty()) return;
+  settings.set(find_option(option, "", ""), words.front(), fmt::format("the {}", option));
+}
+
+void take_results(std::span<const std::string> words, Settings& settings) {
+  if (words.empty()) return;
+  std::vector<std::string> files = settings.words("results");
+  files.insert(files.end(), words.begin(), words.end());
+  std::string list;
+  for (const std::string& file : files) list += file + word_end;
+  settings.set(find_option("results", "", ""), list, "the results");
+}
+
+/// As HPCG takes them.
+void take_box_and_time(std::span<const std::string> words, Settings& settings) {
+  constexpr std::array<std::string_view, 4> names{"nx", "ny", "nz", "rt"};
+  if (words.size() > names.size()) {
+    throw InputError("'{}' is one argument too many; give NX NY NZ [RT]", words[names.size()]);
+  }
+  for (std::size_t i = 0; i < words.size(); ++i) {
+    // As in HPCG, a flag wins over the number in its place.
+    if (settings.find(names.at(i)) != nullptr) continue;
+    settings.set(find_option(names.at(i), "", ""), words[i],
+                 fmt::format("the argument {}", names.at(i)));
+  }
+}
+
+/// An optional command, and then its arguments.
 void take_words(std::span<const std::string> words, Settings& settings) {
   for (const std::string& word : words) {
     if (!word.starts_with('-') || parse_number(word.substr(1))) continue;
@@ -21,24 +52,13 @@ void take_words(std::span<const std::string> words, Settings& settings) {
     words = words.subspan(1);
   }
   if (settings.command == "solve") {
-    const std::size_t room = settings.find("matrix") == nullptr ? 1 : 0;
-    if (words.size() > room) {
-      throw InputError(
-          "'{}' is one file too many; give one matrix, and vectors with --rhs or --guess",
-          words[room]);
-    }
-    if (!words.empty()) settings.set(find_option("matrix", "", ""), words.front(), "the matrix");
-    return;
-  }
-  constexpr std::array<std::string_view, 4> names{"nx", "ny", "nz", "rt"};
-  if (words.size() > names.size()) {
-    throw InputError("'{}' is one argument too many; give NX NY NZ [RT]", words[names.size()]);
-  }
-  for (std::size_t i = 0; i < words.size(); ++i) {
-    // As in HPCG, a flag wins over the number in its place.
-    if (settings.find(names.at(i)) != nullptr) continue;
-    settings.set(find_option(names.at(i), "", ""), words[i],
-                 fmt::format("the argument {}", names.at(i)));
+    take_file(words, "matrix", "give one matrix, and vectors with --rhs or --guess", settings);
+  } else if (settings.command == "sweep") {
+    take_file(words, "setup", "give one setup", settings);
+  } else if (settings.command == "compare") {
+    take_results(words, settings);
+  } else {
+    take_box_and_time(words, settings);
   }
 }
 

@@ -5,11 +5,15 @@
 
 #include <algorithm>
 #include <array>
+#include <cmath>
+#include <csignal>
+#include <thread>
 
 #include "app/build_info.hpp"
 #include "app/console.hpp"
+#include "app/process.hpp"
 #include "app/sources.hpp"
-#include "core/error.hpp"
+#include "parallel/placement.hpp"
 
 namespace strata {
 namespace {
@@ -21,11 +25,45 @@ int version_command(const Communicator& world, const Settings& /*settings*/) {
   return exit_success;
 }
 
+/// In the table's order, with a heading wherever the commands that take them change.
+void for_each_option(
+    const std::function<void(const std::string& heading)>& start_group,
+    const std::function<void(const std::string& usage, std::string_view help)>& add) {
+  std::string_view commands_so_far;
+  for (const Option& option : all_options()) {
+    if (std::exchange(commands_so_far, option.commands) != option.commands) {
+      start_group(fmt::format("For {}", fmt::join(pieces(option.commands, ' '), ", ")));
+    }
+    add(fmt::format("{}--{}{}{}", option.name == "rt" ? "-t, " : "", option.name,
+                    option.placeholder.empty() ? "" : " ", option.placeholder),
+        option.help);
+  }
+}
+
+int options_command(const Communicator& world, const Settings& /*settings*/) {
+  const auto cell = [](std::string_view text) {
+    return fmt::format("{}", fmt::join(pieces(text, '|'), "\\|"));
+  };
+  say(world,
+      "# Options\n\n`xhpcg options` writes this page. Each option is also a key of a setup file.");
+  for_each_option(
+      [&](const std::string& heading) {
+        say(world, "\n## {}\n\n| Option | Meaning |\n|---|---|", heading);
+      },
+      [&](const std::string& usage, std::string_view help) {
+        say(world, "| `{}` | {} |", cell(usage), cell(help));
+      });
+  return exit_success;
+}
+
 constexpr std::array commands{
     Command{"run", "The benchmark; the default", run_command},
     Command{"verify", "Compare modules with the reference, kernel by kernel", verify_command},
     Command{"solve", "Solve Ax = b, for a Matrix Market file or a generated matrix", solve_command},
+    Command{"sweep", "Run every combination in a setup file, and plot the results", sweep_command},
+    Command{"compare", "Compare results or HPCG reports, kernel by kernel", compare_command},
     Command{"list", "The modules and techniques, with their rule classes", list_command},
+    Command{"options", "The manual's page of options, in Markdown", options_command},
     Command{"help", "This text", help_command},
     Command{"version", "The version", version_command},
 };
@@ -33,19 +71,15 @@ constexpr std::array commands{
 int help_command(const Communicator& world, const Settings& /*settings*/) {
   say(world,
       "Usage: [mpirun -np N] xhpcg [run|verify] [NX NY NZ [RT]] [options]\n"
-      "       [mpirun -np N] xhpcg solve [MATRIX] [options]\n\nCommands:");
+      "       [mpirun -np N] xhpcg solve [MATRIX] [options]\n"
+      "       [mpirun -np N] xhpcg sweep SETUP.yaml [options]\n"
+      "       xhpcg compare RESULT RESULT... [options]\n\nCommands:");
   for (const Command& command : commands) say(world, "  {:<9}{}", command.name, command.summary);
   say(world, "\nOptions override a setup file, which overrides hpcg.dat.");
-  std::string_view commands_so_far;
-  for (const Option& option : all_options()) {
-    if (std::exchange(commands_so_far, option.commands) != option.commands) {
-      say(world, "\nFor {}:", fmt::join(pieces(option.commands, ' '), ", "));
-    }
-    say(world, "  {:<28}{}",
-        fmt::format("{}--{} {}", option.name == "rt" ? "-t, " : "", option.name,
-                    option.placeholder),
-        option.help);
-  }
+  for_each_option([&](const std::string& heading) { say(world, "\n{}:", heading); },
+                  [&](const std::string& usage, std::string_view help) {
+                    say(world, "  {:<30}{}", usage, help);
+                  });
   say(world,
       "\nExit status: 0 success; 1 an invalid result, a failed verification or no convergence; 2 "
       "bad input.");
@@ -55,6 +89,9 @@ int help_command(const Communicator& world, const Settings& /*settings*/) {
 }  // namespace
 
 int guarded_main(std::vector<std::string> arguments, Action action) {
+  birth();
+  // A limit on file size is then an error that can be reported, like a full disk.
+  static_cast<void>(std::signal(SIGXFSZ, SIG_IGN));
   const Communicator world = Communicator::start();
   try {
     return action(world, gather_settings(world, std::move(arguments)));
@@ -62,7 +99,10 @@ int guarded_main(std::vector<std::string> arguments, Action action) {
     complain(world, error.what());
     return exit_bad_input;
   } catch (const std::exception& error) {
-    put_line(stderr, fmt::format("xhpcg: rank {}: {}", world.rank(), error.what()));
+    // If many ranks meet it, a low one ends the job before the others speak.
+    std::this_thread::sleep_for(std::chrono::duration<double>(std::log2(1 + world.rank())));
+    put_line(stderr,
+             fmt::format("xhpcg: rank {} on {}: {}", world.rank(), host_name(), error.what()));
     world.abort(exit_failure);
   }
 }

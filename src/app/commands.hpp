@@ -32,6 +32,8 @@ const Command& find_command(std::string_view name, std::string_view where);
 int run_command(const Communicator& world, const Settings& settings);
 int verify_command(const Communicator& world, const Settings& settings);
 int solve_command(const Communicator& world, const Settings& settings);
+int sweep_command(const Communicator& world, const Settings& flags);
+int compare_command(const Communicator& world, const Settings& settings);
 int list_command(const Communicator& world, const Settings& settings);
 
 }  // namespace strata

@@ -26,4 +26,11 @@ inline void complain(const Communicator& world, const std::string& message) {
   if (world.is_root()) put_line(stderr, "xhpcg: " + message);
 }
 
+inline std::string spoken_time(double seconds) {
+  if (seconds < 10) return fmt::format("{:.1f} s", seconds);
+  if (seconds < 180) return fmt::format("{:.0f} s", seconds);
+  if (seconds < 3 * 3600) return fmt::format("{:.0f} min", seconds / 60);
+  return fmt::format("{:.1f} h", seconds / 3600);
+}
+
 }  // namespace strata

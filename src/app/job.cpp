@@ -3,53 +3,138 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include <cmath>
 #include <nlohmann/json.hpp>
 
 #include "app/console.hpp"
-#include "benchmark/footprint.hpp"
 #include "benchmark/sizing.hpp"
 #include "benchmark/submission.hpp"
 
 namespace strata {
 
-Job::Job(const Communicator& world, const Settings& settings, const Triple& default_box,
+Allocation::Allocation(const Machine& machine, const Settings& settings)
+    : ranks(requested_ranks(settings).value_or(machine.world().size())),
+      ranks_per_node(static_cast<int>(machine.world().max(machine.world().node().size()))),
+      threads(machine.placement().threads()),
+      ranks_per_device(machine.placement().ranks_sharing_device()) {
+  const Communicator& world = machine.world();
+  const double device_bytes = device::memory().total_bytes;
+  const std::optional<int> wanted_threads = requested_threads(settings);
+  const std::optional<int> wanted_per_node = settings.count("ranks-per-node", most_ranks);
+  running = ranks == world.size() && wanted_threads.value_or(threads) == threads &&
+            wanted_per_node.value_or(ranks_per_node) == ranks_per_node;
+  if (running) {
+    memory_bytes = world.sum(device_bytes / ranks_per_device);
+    return;
+  }
+  const double cores = std::round(world.min(world.node().sum(machine.placement().cores())));
+  const int devices = device::is_gpu() ? device::gpu_count() : 1;
+  const int filling = device::is_gpu()
+                          ? devices
+                          : std::max(1, static_cast<int>(cores) / wanted_threads.value_or(1));
+  ranks_per_node =
+      std::min(ranks, wanted_per_node.value_or(world.size() > 1 ? ranks_per_node : filling));
+  ranks_per_device = divide_up(ranks_per_node, devices);
+  const double own_cores = std::min<double>(threads, machine.placement().cores());
+  threads = wanted_threads.value_or(std::max(1, static_cast<int>(cores) / ranks_per_node));
+  slowdown = device::is_gpu() ? static_cast<double>(ranks_per_device) /
+                                    machine.placement().ranks_sharing_device()
+                              : own_cores / std::min<double>(threads, cores / ranks_per_node);
+  memory_bytes = world.min(device_bytes) * divide_up(ranks, ranks_per_node) *
+                 std::min(devices, ranks_per_node);
+}
+
+Job::Job(const Machine& machine, const Settings& settings, const Triple& default_box,
          const FormatModule& format)
-    : world_(world),
-      machine_(world, settings),
-      memory_bytes_(total_memory(world, placement())),
-      geometry_(choose_geometry(settings, world.size(), box_sources(default_box, format))) {}
+    : machine_(&machine),
+      allocation_(machine, settings),
+      geometry_(choose_geometry(settings, allocation_.ranks, box_sources(default_box, format))) {}
 
 BoxSources Job::box_sources(const Triple& default_box, const FormatModule& format) {
-  const double per_rank = memory_bytes_ / world_.size();
-  const auto best_box = [this, per_rank, &format] {
-    // Every rank must come to the same box.
+  const double per_rank = allocation_.memory_bytes / allocation_.ranks;
+  // Every rank must come to the same box, even if their processors or formats differ.
+  const auto agreed = [this](Index side) {
+    return static_cast<Index>(machine_->world().max(side));
+  };
+  const auto best_box = [=, this, &format] {
+    const Communicator& world = machine_->world();
     const Processor processor{
-        .cache_bytes = world_.min(device::is_gpu() ? 0 : placement().cache_per_core()),
-        .threads = static_cast<int>(world_.max(device::task_count()))};
+        .cache_bytes = world.min(device::is_gpu() ? 0 : machine_->placement().cache_per_core()),
+        .threads = static_cast<int>(world.max(device::is_gpu() ? 1 : allocation_.threads))};
     const std::vector<ShapeCost> ranked =
         rank_shapes(least_memory_share * per_rank, format, processor);
     sizing_ = explain(ranked, processor);
-    return ranked.front().box;
+    return Triple{agreed(ranked.front().box[0]), agreed(ranked.front().box[1]),
+                  agreed(ranked.front().box[2])};
   };
   return {.fallback = default_box,
           .side_for_share_of_memory =
-              [per_rank, &format](double share) { return side_filling(share * per_rank, format); },
+              [=, &format](double share) { return agreed(side_filling(share * per_rank, format)); },
           .best_official_box = best_box};
 }
 
+Triple Job::box() const {
+  if (allocation_.running) return geometry_.box_of(machine_->world().rank());
+  return std::max(geometry_.box_of(0), geometry_.box);
+}
+
+Footprint Job::total_footprint(const FormatModule& format) const {
+  const auto [npx, npy, npz] = geometry_.process_grid;
+  const Footprint lower = forecast_footprint(geometry_.box_of(0), format);
+  const Footprint upper = forecast_footprint(geometry_.box, format);
+  const double per_layer = static_cast<double>(npx) * npy;
+  const double lower_ranks = per_layer * geometry_.lower_layers;
+  const double upper_ranks = per_layer * npz - lower_ranks;
+  const auto total = [&](double Footprint::* part) {
+    return lower_ranks * lower.*part + upper_ranks * upper.*part;
+  };
+  return {.timed = total(&Footprint::timed),
+          .device_peak = total(&Footprint::device_peak),
+          .host_peak = total(&Footprint::host_peak)};
+}
+
+std::string Job::lack_of_room(const Footprint& footprint) const {
+  const Communicator& world = machine_->world();
+  std::optional<Shortage> lack = shortage(
+      Memory::host, allocation_.running ? world.node().sum(footprint.host_peak)
+                                        : allocation_.ranks_per_node * footprint.host_peak);
+  if (!lack && device::is_gpu()) {
+    lack = shortage(Memory::device, allocation_.ranks_per_device * footprint.device_peak);
+  }
+  if (!lack) return world.first_text("");
+  const auto side = static_cast<Index>(std::cbrt(lack->share * static_cast<double>(volume(box()))));
+  return world.first_text(
+      fmt::format("at its peak on {}, this size needs {}; choose a smaller one, such as --size {}",
+                  host_name(), lack->text, std::max(smallest_side, side - side % side_multiple)));
+}
+
+void Job::require_room(const Footprint& footprint) const {
+  const std::string lack = lack_of_room(footprint);
+  if (!lack.empty()) throw InputError("{}", lack);
+}
+
 void Job::announce() const {
-  machine_.announce(fmt::format(" as {}", fmt::join(geometry_.process_grid, " x ")));
-  say(world_, "  problem     {} per rank{}, {} equations", fmt::join(geometry_.box, " x "),
+  const Communicator& world = machine_->world();
+  const std::string grid = fmt::format(" as {}", fmt::join(geometry_.process_grid, " x "));
+  machine_->announce(allocation_.running ? grid : "");
+  if (!allocation_.running) {
+    say(world, "  planned     {} rank(s){}, with {} thread(s) each and {} on a node like this one",
+        allocation_.ranks, grid, allocation_.threads, allocation_.ranks_per_node);
+  }
+  say(world, "  problem     {} per rank{}, {} equations", fmt::join(geometry_.box, " x "),
       geometry_.lower_layers == 0 ? ""
                                   : fmt::format(" (depth {} in the first {} layer(s))",
                                                 geometry_.lower_depth, geometry_.lower_layers),
       geometry_.equations());
-  for (const std::string& line : sizing_) say(world_, "              {}", line);
+  for (const std::string& line : sizing_) say(world, "              {}", line);
 }
 
 Json Job::provenance() const {
-  Json json = machine_.provenance();
-  json.update(Json{{"box", geometry_.box},
+  Json json = machine_->provenance();
+  json.update(Json{{"ranks", allocation_.ranks},
+                   {"threads", allocation_.threads},
+                   {"ranks_per_node", allocation_.ranks_per_node},
+                   {"box", geometry_.box},
                    {"process_grid", geometry_.process_grid},
                    {"equations", geometry_.equations()}});
   return json;

@@ -2,21 +2,46 @@
 
 #include "app/geometry_options.hpp"
 #include "app/machine.hpp"
-#include "sparse/format.hpp"
+#include "benchmark/footprint.hpp"
 
 namespace strata {
 
-/// The machine, and the benchmark's geometry on it. Construction is collective.
+/// The ranks that a job is for: those that are running, or others that a dry run asks about, on
+/// nodes like this one.
+struct Allocation {
+  /// Collective.
+  Allocation(const Machine& machine, const Settings& settings);
+
+  bool running = true;
+  int ranks;
+  int ranks_per_node;
+  int threads;
+  /// The ranks that share the memory in which one's arrays live.
+  int ranks_per_device;
+  /// Where the arrays live, over all ranks.
+  double memory_bytes = 0;
+  /// One of those ranks' time for a row, over that of a running one.
+  double slowdown = 1;
+};
+
+/// The benchmark's geometry on an allocation. Construction and all that takes a footprint are
+/// collective.
 class Job {
  public:
   /// `format` is what a size given as a share of memory is reckoned with.
-  Job(const Communicator& world, const Settings& settings, const Triple& default_box,
+  Job(const Machine& machine, const Settings& settings, const Triple& default_box,
       const FormatModule& format);
 
-  [[nodiscard]] const Placement& placement() const { return machine_.placement(); }
+  [[nodiscard]] const Allocation& allocation() const { return allocation_; }
   [[nodiscard]] const Geometry& geometry() const { return geometry_; }
-  /// Where the arrays live, over all ranks.
-  [[nodiscard]] double memory_bytes() const { return memory_bytes_; }
+  /// This rank's, or the largest of ranks that are not running.
+  [[nodiscard]] Triple box() const;
+  /// Of all ranks together.
+  [[nodiscard]] Footprint total_footprint(const FormatModule& format) const;
+
+  /// Why a rank's footprint does not fit on some node, or nothing.
+  [[nodiscard]] std::string lack_of_room(const Footprint& footprint) const;
+  void require_room(const Footprint& footprint) const;
 
   /// Prints the machine and the problem, and warns of trouble with cores.
   void announce() const;
@@ -26,9 +51,8 @@ class Job {
  private:
   BoxSources box_sources(const Triple& default_box, const FormatModule& format);
 
-  Communicator world_;
-  Machine machine_;
-  double memory_bytes_;
+  const Machine* machine_;
+  Allocation allocation_;
   /// Why --size auto chose its box.
   std::vector<std::string> sizing_;
   Geometry geometry_;

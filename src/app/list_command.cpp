@@ -1,8 +1,6 @@
-#include <nlohmann/json.hpp>
-
 #include "app/commands.hpp"
 #include "app/console.hpp"
-#include "app/machine.hpp"
+#include "app/outputs.hpp"
 #include "core/techniques.hpp"
 #include "solvers/method.hpp"
 

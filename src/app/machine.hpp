@@ -1,5 +1,6 @@
 #pragma once
 
+#include <filesystem>
 #include <nlohmann/json_fwd.hpp>
 
 #include "app/options.hpp"
@@ -8,6 +9,11 @@
 namespace strata {
 
 using Json = nlohmann::ordered_json;
+
+inline constexpr int most_ranks = 100'000'000;
+
+std::optional<int> requested_ranks(const Settings& settings);
+std::optional<int> requested_threads(const Settings& settings);
 
 /// The ranks on their cores and devices. Construction is collective, and starts Kokkos.
 class Machine {
@@ -27,11 +33,5 @@ class Machine {
   const Settings* settings_;
   Placement placement_;
 };
-
-/// Collective. Throws now, and not after the work, if the option names a file that cannot be
-/// written, or one that another option names.
-void require_writable(const Communicator& world, const Settings& settings, std::string_view option);
-/// Collective. Does nothing without --json.
-void write_json(const Communicator& world, const Settings& settings, const Json& results);
 
 }  // namespace strata

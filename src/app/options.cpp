@@ -6,7 +6,7 @@
 #include <algorithm>
 #include <array>
 #include <numeric>
-#include <set>
+#include <sstream>
 #include <vector>
 
 #include "core/error.hpp"
@@ -17,7 +17,7 @@ namespace {
 using enum Option::Kind;
 constexpr std::string_view both = "run verify";
 constexpr std::string_view computing = "run verify solve";
-constexpr std::string_view every = "run verify solve list";
+constexpr std::string_view every = "run verify solve sweep compare list";
 
 // clang-format off
 constexpr std::array options{
@@ -35,7 +35,9 @@ constexpr std::array options{
     Option{"rules", text, "CLASS", "run", "", "strict, standard (the default) or research"},
     Option{"techniques", list, "A,B|none", "run", "", "Exactly these techniques, and not all that the rules allow"},
     Option{"min-gflops", number, "X", "run", "", "Exit with status 1 if the rating is below X"},
-    Option{"dry-run", flag, "", "run", "", "Print the plan and its memory, and stop"},
+    Option{"reference-cache", path, "DIR", "run", "", "Share the reference phase with other runs of this geometry and build. A run that skips it cannot be submitted"},
+    Option{"dry-run", flag, "", "run sweep", "", "Print the plan with its memory and wall time, and stop"},
+    Option{"ranks-per-node", whole, "N", "run sweep", "", "For a dry run; by default as in this job, or else one for each core or GPU"},
     Option{"solver", text, "NAME", "solve verify", "", "A solver from 'xhpcg list'. By default solve takes 'auto', and verify 'all'"},
     Option{"matrix", path, "FILE", "solve", "source", "The same as MATRIX: a Matrix Market file, plain or gzipped"},
     Option{"generate", text, "NAME", "solve", "source", "In place of a file: stencil, dominant, banded or moments"},
@@ -46,7 +48,7 @@ constexpr std::array options{
     Option{"rhs", path, "FILE", "solve", "", "b, as a Matrix Market vector; A times a vector of ones by default"},
     Option{"guess", path, "FILE", "solve", "", "The first x; zero by default"},
     Option{"output", path, "FILE", "solve", "", "Write x with 17 digits, gzipped if the name ends in .gz"},
-    Option{"tolerance", number, "X", "solve", "", "On the true |b - Ax| / |b|; 1e-8 by default"},
+    Option{"tolerance", number, "X", "solve", "", "On the norm of the true b - Ax over that of b; 1e-8 by default"},
     Option{"max-iterations", number, "N", "solve", "", "10000 by default"},
     Option{"precision", text, "auto|double", "solve", "", "auto lets inner iterations and factors use floats until they stall"},
     Option{"preconditioner", text, "NAME", "solve", "", "One from 'xhpcg list'; by default diagonal, or none if the diagonal has a zero"},
@@ -60,9 +62,16 @@ constexpr std::array options{
     Option{"format", text, "NAME", computing, "", "The storage format, as NAME or NAME:KEY=VALUE,... from 'xhpcg list'. run and solve take 'auto', and verify 'all'"},
     Option{"ordering", text, "NAME", computing, "", "The order of the smoother's rows, as NAME or NAME:KEY=VALUE,... from 'xhpcg list'. run takes 'auto', and verify 'all'"},
     Option{"threads", whole, "N", computing, "", "Threads per rank; by default OMP_NUM_THREADS, or one for each of the rank's cores"},
+    Option{"ranks", whole, "N", "run verify solve sweep", "", "The ranks that a dry run plans for, or that a sweep starts. Otherwise any other number is refused"},
+    Option{"repeats", whole, "N", "sweep", "", "How often each point runs; 1 by default"},
+    Option{"launcher", words, "WORDS", "sweep", "", "What starts a point, such as 'srun -n {ranks} -c {threads}'; by default this build's mpiexec"},
+    Option{"title", text, "TEXT", "sweep", "", "The heading of the page; the setup's name by default"},
+    Option{"results", words, "FILES", "compare", "", "The same as RESULT...: reports or JSON files, the baseline first"},
+    Option{"threshold", text, "P%", "compare", "", "The loss of speed beyond which it exits with status 1; 5% by default"},
+    Option{"html", path, "FILE", "run solve sweep", "", "Also write the results as a page with plots"},
     Option{"setup", path, "FILE", every, "", "Read options from a YAML file; flags override it"},
     Option{"json", path, "FILE", every, "", "Also write the results as JSON"},
-    Option{"output-dir", path, "DIR", every, "", "Where a run's report and log go; the working directory by default"},
+    Option{"output-dir", path, "DIR", every, "", "Where a run's report and a sweep's files go; the working directory by default. A solve adds its page"},
 };
 // clang-format on
 
@@ -93,13 +102,18 @@ bool Option::applies_to(std::string_view command) const {
 
 std::span<const Option> all_options() { return options; }
 
-const Option& find_option(std::string_view name, std::string_view where, std::string_view prefix) {
-  const Option& nearest = *std::ranges::min_element(
-      options, {}, [name](const Option& option) { return edit_distance(name, option.name); });
-  if (nearest.name == name) return nearest;
+const Option& find_option(std::string_view name, std::string_view where, std::string_view prefix,
+                          std::span<const std::string_view> other_keys) {
+  const auto* const exact = std::ranges::find(options, name, &Option::name);
+  if (exact != options.end()) return *exact;
+  name = name.substr(0, 80);
+  std::vector<std::string_view> known(other_keys.begin(), other_keys.end());
+  for (const Option& option : options) known.push_back(option.name);
+  const std::string_view nearest = std::ranges::min(
+      known, {}, [name](std::string_view key) { return edit_distance(name, key); });
   throw InputError(
       "{0}unknown option '{1}{2}'; the nearest is '{1}{3}', and 'xhpcg --help' lists all", where,
-      prefix, name, nearest.name);
+      prefix, name, nearest);
 }
 
 void Settings::set(const Option& option, std::string text, std::string origin) {
@@ -118,11 +132,18 @@ void Settings::set(const Option& option, std::string text, std::string origin) {
 }
 
 void Settings::fall_back_on(const Settings& weaker) {
-  std::set<std::string_view> decided;
-  for (const auto& [name, value] : values_) decided.insert(set_of(name));
-  for (const auto& [name, value] : weaker.values_) {
-    if (!decided.contains(set_of(name))) values_.emplace(name, value);
-  }
+  auto open = weaker.values_;
+  std::erase_if(open, [this](const auto& entry) { return decides(entry.first); });
+  values_.merge(open);
+}
+
+void Settings::overlay(const Settings& stronger) {
+  for (const auto& [name, value] : stronger.values_) values_[name] = value;
+}
+
+bool Settings::decides(std::string_view name) const {
+  return std::ranges::any_of(
+      values_, [set = set_of(name)](const auto& entry) { return set_of(entry.first) == set; });
 }
 
 const Settings::Value* Settings::find(std::string_view name) const {
@@ -132,6 +153,24 @@ const Settings::Value* Settings::find(std::string_view name) const {
 
 std::optional<Index> Settings::whole(std::string_view name) const {
   return parse_whole(text(name));
+}
+
+std::optional<Index> Settings::count(std::string_view name, Index most) const {
+  const std::optional<Index> value = whole(name);
+  if (value && (*value < 1 || *value > most)) {
+    refuse(name, fmt::format("it must be from 1 to {}", most));
+  }
+  return value;
+}
+
+std::vector<std::string> Settings::words(std::string_view name) const {
+  std::istringstream all(text(name));
+  const bool listed = all.view().ends_with(word_end);
+  std::vector<std::string> found;
+  for (std::string word; listed ? std::getline(all, word, word_end) : all >> word;) {
+    found.push_back(word);
+  }
+  return found;
 }
 
 std::optional<double> Settings::number(std::string_view name) const {

@@ -8,12 +8,13 @@
 #include <string>
 #include <string_view>
 
+#include "core/error.hpp"
 #include "core/parameters.hpp"
 
 namespace strata {
 
 struct Option {
-  enum class Kind : std::uint8_t { whole, number, text, list, path, flag };
+  enum class Kind : std::uint8_t { whole, number, text, list, words, path, flag };
 
   std::string_view name;
   Kind kind;
@@ -32,7 +33,16 @@ struct Option {
 std::span<const Option> all_options();
 
 /// Throws for an unknown name. The message starts with `where`, and writes names after `prefix`.
-const Option& find_option(std::string_view name, std::string_view where, std::string_view prefix);
+/// It may suggest one of the `other_keys` that are allowed in that place.
+const Option& find_option(std::string_view name, std::string_view where, std::string_view prefix,
+                          std::span<const std::string_view> other_keys = {});
+
+inline bool is_input_file(std::string_view option) {
+  return option == "matrix" || option == "rhs" || option == "guess";
+}
+
+/// Ends each item of a list, in the text of an option of the kind `words`.
+inline constexpr char word_end = '\n';
 
 /// The options that one source gives, or several sources merged.
 class Settings {
@@ -47,11 +57,31 @@ class Settings {
   void set(const Option& option, std::string text, std::string origin);
   /// Takes from a weaker source what this one leaves open.
   void fall_back_on(const Settings& weaker);
+  /// Takes all that `stronger` gives, and keeps the rest.
+  void overlay(const Settings& stronger);
+  void erase(std::string_view name) { values_.erase(name); }
+  /// Whether it gives this option, or another of its set.
+  [[nodiscard]] bool decides(std::string_view name) const;
 
   [[nodiscard]] const Value* find(std::string_view name) const;
   [[nodiscard]] std::optional<Index> whole(std::string_view name) const;
+  /// Throws unless it is from 1 to `most`.
+  [[nodiscard]] std::optional<Index> count(std::string_view name, Index most) const;
   [[nodiscard]] std::optional<double> number(std::string_view name) const;
   [[nodiscard]] std::string text(std::string_view name, std::string_view fallback = "") const;
+  /// Those of a YAML list stay whole, and a plain text is cut at its spaces.
+  [[nodiscard]] std::vector<std::string> words(std::string_view name) const;
+  /// `read(text, more...)`, with the option's origin in front of any error.
+  template <class Read, class... More>
+  auto interpret(std::string_view name, std::string_view fallback, const Read& read,
+                 More... more) const {
+    try {
+      return read(text(name, fallback), more...);
+    } catch (const InputError& error) {
+      if (find(name) == nullptr) throw;
+      throw InputError("{}: {}", find(name)->origin, error.what());
+    }
+  }
   /// The first word is the default. Throws for another.
   [[nodiscard]] std::string_view one_of(std::string_view name,
                                         std::initializer_list<std::string_view> words) const;

@@ -1,191 +1,125 @@
-#include <nlohmann/json.hpp>
+#include <thread>
 
 #include "app/commands.hpp"
 #include "app/console.hpp"
 #include "app/files.hpp"
-#include "app/job.hpp"
-#include "benchmark/footprint.hpp"
+#include "app/outputs.hpp"
+#include "app/process.hpp"
+#include "app/reference_cache.hpp"
+#include "app/run_output.hpp"
+#include "app/signals.hpp"
 #include "benchmark/rating.hpp"
 #include "benchmark/report.hpp"
 
 namespace strata {
 namespace {
 
-constexpr Triple default_box{104, 104, 104};
-constexpr double default_seconds = 60;
+/// The files of a run, whole or partial. Only the root writes them, and without MPI.
+struct RunFiles {
+  const Communicator* world;
+  const Settings* settings;
+  std::filesystem::path folder;
+  const Plan* plan;
 
-Rules choose_rules(const Settings& settings) {
-  if (settings.find("rules") == nullptr) return Rules::standard;
-  const auto* const name = std::ranges::find(rule_names, settings.text("rules"));
-  if (name == rule_names.end()) settings.refuse("rules", "it must be strict, standard or research");
-  return static_cast<Rules>(name - rule_names.begin());
-}
-
-template <class Module>
-std::string planned(const std::vector<Choice<Module>>& candidates) {
-  return candidates.size() > 1 ? "auto" : candidates.front().text();
-}
-
-/// A setup that repeats the run with the modules that its trials chose.
-std::string tuned_setup(const Settings& settings, const Plan& plan, const Modules& modules) {
-  const Geometry& geometry = plan.geometry;
-  std::string text = fmt::format(
-      "# Chosen by trials on {} rank(s) of {} thread(s).\ncommand: run\nformat: {}\nordering: "
-      "{}\nrules: {}\ntechniques: {}\nnx: {}\nny: {}\nnz: {}\n",
-      plan.ranks, plan.threads, modules.format.text(), modules.ordering.text(), name_of(plan.rules),
-      plan.techniques.listed(), geometry.box[0], geometry.box[1], geometry.box[2]);
-  for (const char* name : {"npx", "npy", "npz", "pz", "zl", "zu", "threads"}) {
-    if (settings.find(name) != nullptr) text += fmt::format("{}: {}\n", name, settings.text(name));
+  /// One file's failure does not cost the others. The first error is thrown at the end.
+  void write(const Measurements& measured, Json json) const {
+    std::exception_ptr failure;
+    const auto attempt = [&](const std::function<void()>& work) {
+      try {
+        work();
+      } catch (const std::exception&) {
+        if (!failure) failure = std::current_exception();
+      }
+    };
+    attempt([&] { write_report(measured); });
+    json.update(results_json(*plan, measured));
+    json["wall_seconds"] = birth().clock.seconds();
+    attempt([&] { write_results(*settings, json); });
+    if (measured.unfinished.empty()) attempt([&] { write_for_later_runs(measured); });
+    if (failure) std::rethrow_exception(failure);
   }
-  return text;
-}
 
-struct Forecast {
-  double timed_bytes = 0;
-  double peak_bytes = 0;
+  void write_report(const Measurements& measured) const {
+    const std::string report = official_report(*plan, measured);
+    try {
+      say(*world, "{}: {}", measured.unfinished.empty() ? "Report" : "Partial report",
+          write_report_and_log(folder, report, official_log(*plan, measured)).string());
+    } catch (const std::exception&) {
+      say(*world, "The report cannot be saved, so here it is:\n{}", report);
+      throw;
+    }
+  }
+
+  void write_for_later_runs(const Measurements& measured) const {
+    if (settings->find("reference-cache") != nullptr && !plan->known_reference) {
+      store_reference(settings->text("reference-cache"), plan->geometry, measured.reference);
+    }
+    if (!plan->candidates.leave_a_choice()) return;
+    const auto setup =
+        write_numbered(folder / "tuned.yaml", tuned_setup(*settings, *plan, measured.modules));
+    say(*world, "Chose {} with {}. To run without the trials' cost: --setup {}",
+        measured.modules.format.text(), measured.modules.ordering.text(), setup.string());
+  }
 };
 
-void announce(const Communicator& world, const Plan& plan, const Forecast& forecast) {
-  say(world, "  modules     {} format, {} ordering", planned(plan.candidates.formats),
-      planned(plan.candidates.orderings));
-  say(world, "  rules       {}; techniques: {}", name_of(plan.rules), plan.techniques.listed());
-  say(world,
-      "  memory      {:.3g} GB in the timed loop ({:.1f}% of {:.0f} GB), {:.3g} GB at the peak",
-      forecast.timed_bytes / 1e9, 100 * forecast.timed_bytes / plan.memory_bytes,
-      plan.memory_bytes / 1e9, forecast.peak_bytes / 1e9);
-  say(world, "  timed sets  {}\n",
-      plan.seconds == 0 ? "one (QuickPath)" : fmt::format("{:g} s", plan.seconds));
-}
-
-void say_obstacles(const Communicator& world, const std::vector<std::string>& reasons) {
-  say(world, "{}", reasons.empty() ? "Fit for submission." : "Not for submission:");
-  for (const std::string& reason : reasons) say(world, "  {}", reason);
-}
-
-void summarize(const Communicator& world, const Plan& plan, const Measurements& measured) {
-  const Rating rating(measured);
-  say(world, "\n  {:<8}{:>10}{:>10}{:>10}", "kernel", "seconds", "GFLOP/s", "GB/s");
-  for (const Rating::Kernel& kernel : rating.kernels) {
-    say(world, "  {:<8}{:>10.3f}{:>10.2f}{:>10.1f}", kernel.name, kernel.cost.seconds,
-        kernel.flops / kernel.cost.seconds / 1e9, kernel.gbs());
-  }
-  say(world, "  {:<8}{:>10.3f}{:>10.2f}{:>10.1f}  ({:.0f}% of the STREAM triad, {:.1f} GB/s)\n",
-      "all", measured.sets.seconds, rating.work.flops() / measured.sets.seconds / 1e9,
-      rating.achieved_gbs, 100 * rating.achieved_gbs / measured.stream_gbs, measured.stream_gbs);
-  if (measured.valid()) {
-    say(world, "{} with a rating of {:.3f} GFLOP/s",
-        plan.rules == Rules::research ? "The research result passed validation"
-                                      : "HPCG result is VALID",
-        rating.gflops);
-  } else {
-    say(world, "HPCG result is INVALID");
-  }
-  say(world, "{} set(s) of {} iterations; set-up and optimisation cost {:.1f}% of the rating",
-      measured.sets.count(), measured.calibration.iterations,
-      100 * (1 - measured.sets.seconds / rating.charged_seconds));
-  say_obstacles(world, obstacles(plan, measured));
-}
-
-Json plan_json(const Job& job, const Plan& plan, const Forecast& forecast) {
-  Json json = job.provenance();
-  json.update(Json{{"rules", name_of(plan.rules)},
-                   {"format", planned(plan.candidates.formats)},
-                   {"ordering", planned(plan.candidates.orderings)},
-                   {"techniques", plan.techniques.names()},
-                   {"requested_seconds", plan.seconds},
-                   {"forecast_bytes", forecast.timed_bytes},
-                   {"forecast_peak_bytes", forecast.peak_bytes}});
-  return json;
-}
-
-Json results_json(const Plan& plan, const Measurements& measured) {
-  const Rating rating(measured);
-  const std::vector<std::string> reasons = obstacles(plan, measured);
-  Json kernels;
-  for (const Rating::Kernel& kernel : rating.kernels) {
-    kernels[std::string(kernel.name)] = {{"seconds", kernel.cost.seconds},
-                                         {"flops", kernel.flops},
-                                         {"bytes", kernel.cost.bytes},
-                                         {"gbs", kernel.gbs()}};
-  }
-  return {{"format", measured.modules.format.text()},
-          {"ordering", measured.modules.ordering.text()},
-          {"valid", measured.valid()},
-          {"submittable", reasons.empty()},
-          {"reasons", reasons},
-          {"gflops", rating.gflops},
-          {"iterations", measured.calibration.iterations},
-          {"sets", measured.sets.count()},
-          {"seconds", measured.sets.seconds},
-          {"setup_seconds", measured.setup_seconds},
-          {"optimization_seconds", measured.optimization_seconds},
-          {"nonzeros", measured.levels.front().nonzeros},
-          {"flops_per_set", model_work(measured.levels, 1, reference_iterations).flops()},
-          {"bytes", measured.bytes()},
-          {"achieved_gbs", rating.achieved_gbs},
-          {"stream_gbs", measured.stream_gbs},
-          {"kernels", kernels},
-          {"residual", measured.sets.residuals.back()},
-          {"reference_residuals", measured.reference.residuals}};
+/// Runs the plan, and writes its files whether it ends or a signal stops it.
+Measurements run_and_write(const RunFiles& files, Json json) {
+  const Communicator& world = *files.world;
+  Logbook log;
+  bool written = false;
+  const OnSignal stopped([&, so_far = json] {
+    // A launcher kills all ranks when the first one ends, and the root needs a moment.
+    if (!world.is_root()) std::this_thread::sleep_for(std::chrono::seconds(3));
+    if (!world.is_root() || written) return;
+    const Measurements measured = log.snapshot();
+    complain(world, "stopped by a signal");
+    files.write(measured, so_far);
+  });
+  run_benchmark(world, *files.plan, [&](const std::string& line) { say(world, "{}", line); }, log);
+  json["peak_bytes"] = world.sum(peak_resident_bytes());
+  world.on_root([&] {
+    const auto held = hold_signals();
+    written = true;
+    say_results(world, *files.plan, log.measured());
+    files.write(log.measured(), std::move(json));
+  });
+  return log.measured();
 }
 
 }  // namespace
 
 int run_command(const Communicator& world, const Settings& settings) {
-  const Rules rules = choose_rules(settings);
-  const Techniques techniques = Techniques::named(settings.text("techniques"), rules);
-  Candidates candidates{.formats = Formats::select(settings.text("format"), "auto", rules),
-                        .orderings = Orderings::select(settings.text("ordering"), "auto", rules)};
-  const Job job(world, settings, default_box, *candidates.formats.front());
+  const RunRequest request(settings);
+  const bool dry = settings.flag("dry-run");
+  const Machine machine(world, settings);
+  const Job job(machine, settings, RunRequest::default_box, request.format());
+  job.require_room(forecast_footprint(job.box(), request.format()));
+  Plan plan = request.plan(job);
 
-  const Triple box = job.geometry().box_of(world.rank());
-  const Footprint footprint = forecast_footprint(box, *candidates.formats.front());
-  require_room(world, job.placement(), footprint);
-  const auto too_large = [&](const Choice<FormatModule>& format) {
-    return !lack_of_room(world, job.placement(), forecast_footprint(box, *format)).empty();
-  };
-  candidates.formats.erase(
-      std::remove_if(candidates.formats.begin() + 1, candidates.formats.end(), too_large),
-      candidates.formats.end());
-  const Plan plan{.geometry = job.geometry(),
-                  .candidates = candidates,
-                  .techniques = techniques,
-                  .rules = rules,
-                  .seconds = settings.number("rt").value_or(default_seconds),
-                  .ranks = world.size(),
-                  .threads = job.placement().threads(),
-                  .memory_bytes = job.memory_bytes()};
   require_writable(world, settings, "json");
-  const std::filesystem::path folder = std::filesystem::path(".") / settings.text("output-dir");
-  if (!settings.flag("dry-run")) world.on_root([&] { require_writable_folder(folder); });
+  require_writable(world, settings, "html");
+  const std::filesystem::path folder = output_folder(settings);
+  world.on_root([&] { dry ? require_creatable_folder(folder) : require_writable_folder(folder); });
+  if (const std::string cache = settings.text("reference-cache"); !cache.empty()) {
+    if (!dry) world.on_root([&] { require_writable_folder(cache); });
+    plan.known_reference = load_reference(world, cache, plan.geometry);
+  }
 
-  const Forecast forecast{.timed_bytes = world.sum(footprint.timed),
-                          .peak_bytes = world.sum(footprint.device_peak)};
+  // In a real run, the probes must not add much to a short one.
+  Forecaster forecaster(world, dry ? 1 : 1.0 / 8);
+  const Forecast forecast =
+      forecast_run(job, plan, forecaster, world.max(resident_bytes()), birth().clock.seconds());
   job.announce();
-  announce(world, plan, forecast);
-  Json json = plan_json(job, plan, forecast);
-  if (settings.flag("dry-run")) {
+  say_plan(world, plan, forecast);
+  const Json json = plan_json(job, plan, forecast);
+  if (dry) {
     say_obstacles(world, obstacles(plan, forecast.timed_bytes, plan.seconds));
     write_json(world, settings, json);
     return exit_success;
   }
 
-  const Measurements measured =
-      run_benchmark(world, plan, [&](const std::string& line) { say(world, "{}", line); });
-  summarize(world, plan, measured);
-  world.on_root([&] {
-    const auto report =
-        write_report_and_log(folder, official_report(plan, measured), official_log(plan, measured));
-    say(world, "Report: {}", report.string());
-    if (!plan.candidates.leave_a_choice()) return;
-    const auto setup =
-        write_new_setup(folder / "tuned", tuned_setup(settings, plan, measured.modules));
-    say(world, "Chose {} with {}. To run without the trials' cost: --setup {}",
-        measured.modules.format.text(), measured.modules.ordering.text(), setup.string());
-  });
-  json.update(results_json(plan, measured));
-  write_json(world, settings, json);
-
+  const Measurements measured = run_and_write(
+      {.world = &world, .settings = &settings, .folder = folder, .plan = &plan}, json);
   const double gflops = Rating(measured).gflops;
   const bool too_slow = gflops < settings.number("min-gflops").value_or(0);
   if (too_slow) {

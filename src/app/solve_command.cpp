@@ -1,27 +1,15 @@
-#include <nlohmann/json.hpp>
-
 #include "app/commands.hpp"
 #include "app/console.hpp"
+#include "app/files.hpp"
 #include "app/machine.hpp"
+#include "app/outputs.hpp"
+#include "app/page/page.hpp"
 #include "app/solve_options.hpp"
 #include "app/vector_file.hpp"
 #include "systems/rearrange.hpp"
 
 namespace strata {
 namespace {
-
-/// How the rows are spread over the ranks, and what the ranks swap.
-struct Distribution {
-  bool by_graph;
-  bool full_exchange;
-};
-
-Distribution distribution_of(const Communicator& world, const Settings& settings) {
-  const bool metis = settings.one_of("distribution", {"rows", "metis"}) == "metis";
-  if (metis) require_metis();
-  return {.by_graph = metis && world.size() > 1,
-          .full_exchange = settings.one_of("exchange", {"compressed", "full"}) == "full"};
-}
 
 struct Solved {
   Outcome outcome;
@@ -167,7 +155,11 @@ int solve_command(const Communicator& world, const Settings& settings) {
   const Distribution distribution = distribution_of(world, settings);
   Inputs inputs(world, settings);
   require_writable(world, settings, "json");
+  require_writable(world, settings, "html");
   require_writable(world, settings, "output");
+  const bool page_in_folder =
+      settings.find("output-dir") != nullptr && settings.find("html") == nullptr;
+  if (page_in_folder) world.on_root([&] { require_writable_folder(output_folder(settings)); });
   const Machine machine(world, settings);
   machine.announce();
 
@@ -180,6 +172,11 @@ int solve_command(const Communicator& world, const Settings& settings) {
   json["complex"] = inputs.is_complex();
   json.update(results_json(solved, options));
   write_json(world, settings, json);
+  world.on_root([&] {
+    if (!page_in_folder) return;
+    const std::string page = report_page(results_document(settings, json));
+    say(world, "Page: {}", write_numbered(output_folder(settings) / "report.html", page).string());
+  });
   return solved.outcome.status == Status::converged ? exit_success : exit_failure;
 }
 

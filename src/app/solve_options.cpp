@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "app/console.hpp"
+#include "systems/rearrange.hpp"
 
 namespace strata {
 namespace {
@@ -60,15 +61,17 @@ SolveOptions solve_options(const Communicator& world, const Settings& settings) 
 
   TaskOptions& task = options.task;
   task.single_allowed = settings.one_of("precision", {"auto", "double"}) == "auto";
-  task.ordering = Orderings::choose(settings.text("ordering"));
+  task.ordering = settings.interpret("ordering", "", Orderings::choose, Rules::research);
   if (settings.text("format", "auto") != "auto") {
-    task.format = Formats::choose(settings.text("format"));
+    task.format = settings.interpret("format", "", Formats::choose, Rules::research);
   }
   if (settings.text("preconditioner", "auto") != "auto") {
-    task.preconditioner = with_options(Preconditioners::choose(settings.text("preconditioner")),
-                                       settings, of_solvers);
+    task.preconditioner = with_options(
+        settings.interpret("preconditioner", "", Preconditioners::choose, Rules::research),
+        settings, of_solvers);
   }
-  for (const auto& solver : Solvers::select(settings.text("solver", "auto"), "auto")) {
+  for (const auto& solver :
+       settings.interpret("solver", "auto", Solvers::select, "auto", Rules::research)) {
     options.solvers.push_back(with_options(solver, settings, of_solvers));
   }
 
@@ -87,6 +90,13 @@ SolveOptions solve_options(const Communicator& world, const Settings& settings) 
   return options;
 }
 
+Distribution distribution_of(const Communicator& world, const Settings& settings) {
+  const bool metis = settings.one_of("distribution", {"rows", "metis"}) == "metis";
+  if (metis) require_metis();
+  return {.by_graph = metis && world.size() > 1,
+          .full_exchange = settings.one_of("exchange", {"compressed", "full"}) == "full"};
+}
+
 Inputs::Inputs(const Communicator& world, const Settings& settings)
     : world_(world), name_(settings.text("matrix")), tiles_(settings.flag("tile")) {
   constexpr std::array<std::string_view, 2> of_generators{"half-bandwidth", "dominance"};
@@ -102,7 +112,8 @@ Inputs::Inputs(const Communicator& world, const Settings& settings)
 
   if (generates) {
     const auto generator =
-        with_options(Generators::choose(settings.text("generate")), settings, of_generators);
+        with_options(settings.interpret("generate", "", Generators::choose, Rules::research),
+                     settings, of_generators);
     for (const std::string_view name : of_generators) {
       if (!takes(*generator, name)) warn_unused(world, settings, name, generator->info.name);
     }
@@ -139,6 +150,20 @@ bool Inputs::is_complex() const {
     return file && file->is_complex();
   };
   return (recipe_ && recipe_->complex) || says(matrix_) || says(rhs_) || says(guess_);
+}
+
+double Inputs::entries() const {
+  const auto rows = static_cast<double>(rows_);
+  if (!matrix_) return recipe() != nullptr ? rows * recipe()->entries_per_row : 0;
+  const market::Header& header = matrix_->header();
+  return (header.symmetry == market::Symmetry::general ? 1 : 2) *
+         static_cast<double>(header.entries) * rows / static_cast<double>(header.rows);
+}
+
+double Inputs::bytes() const {
+  return bytes_of_row * static_cast<double>(rows_) + (is_complex()
+                                                          ? bytes_of_entries<Complex>(entries())
+                                                          : bytes_of_entries<double>(entries()));
 }
 
 template <class Scalar>

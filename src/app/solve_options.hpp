@@ -9,6 +9,19 @@
 
 namespace strata {
 
+/// How the rows are spread over the ranks, and what the ranks swap.
+struct Distribution {
+  bool by_graph;
+  bool full_exchange;
+};
+
+Distribution distribution_of(const Communicator& world, const Settings& settings);
+
+/// Those that `solve_options` reads.
+inline constexpr std::array<std::string_view, 12> solver_options{
+    "solver",   "preconditioner", "tolerance", "max-iterations", "precision", "format",
+    "ordering", "omega",          "restart",   "partitions",     "coupling",  "drop-off"};
+
 /// Warns of options that the chosen solver has no use for.
 SolveOptions solve_options(const Communicator& world, const Settings& settings);
 
@@ -22,6 +35,9 @@ class Inputs {
   [[nodiscard]] bool is_complex() const;
   /// The file or the generator, as the user would name it.
   [[nodiscard]] const std::string& name() const { return name_; }
+  /// Estimates for all ranks together, before anything is read.
+  [[nodiscard]] double entries() const;
+  [[nodiscard]] double bytes() const;
   /// Null for a file.
   [[nodiscard]] const Recipe* recipe() const { return recipe_ ? &*recipe_ : nullptr; }
 

@@ -1,17 +1,13 @@
-#include <nlohmann/json.hpp>
-
 #include "app/commands.hpp"
 #include "app/console.hpp"
 #include "app/job.hpp"
-#include "benchmark/footprint.hpp"
+#include "app/outputs.hpp"
+#include "app/verify_request.hpp"
 #include "benchmark/verification.hpp"
 #include "solvers/verification.hpp"
 
 namespace strata {
 namespace {
-
-/// Small, with three different sides and odd ones on the coarsest level.
-constexpr Triple default_box{40, 24, 16};
 
 /// Prints a row for each kernel and adds it to `rows`.
 void verify_pair(const Communicator& world, const Geometry& geometry, const Modules& modules,
@@ -72,21 +68,15 @@ void verify_solvers(const Communicator& world, const std::vector<Choice<SolverMo
 }  // namespace
 
 int verify_command(const Communicator& world, const Settings& settings) {
-  const auto formats = Formats::select(settings.text("format", "all"), "all");
-  const auto orderings = Orderings::select(settings.text("ordering", "all"), "all");
-  const auto solvers = Solvers::select(settings.text("solver", "all"), "all");
+  const VerifyRequest request(settings);
   const bool names_solver = settings.find("solver") != nullptr;
   const bool names_ordering = settings.find("ordering") != nullptr;
   const bool checks_kernels = names_ordering || !names_solver;
   const bool checks_solvers =
       names_solver || (!names_ordering && settings.find("format") == nullptr);
-  const FormatModule& largest = **std::ranges::max_element(
-      formats, {}, [](const auto& format) { return format->bytes_per_entry; });
-  const Job job(world, settings, default_box, largest);
-  // Here the reference lives beside the modules, and so does a copy of the graph.
-  Footprint footprint = forecast_footprint(job.geometry().box_of(world.rank()), largest);
-  footprint.host_peak *= 2.5;
-  require_room(world, job.placement(), footprint);
+  const Machine machine(world, settings);
+  const Job job(machine, settings, VerifyRequest::default_box, request.largest_format());
+  job.require_room(request.footprint(job.box()));
   require_writable(world, settings, "json");
   job.announce();
 
@@ -94,13 +84,13 @@ int verify_command(const Communicator& world, const Settings& settings) {
   if (checks_kernels) {
     say(world, "\n{:<9} {:<12} {:<26}{:>12}{:>15}{:>11}", "format", "ordering", "kernel",
         "HPCG values", "random values", "tolerance");
-    for (const auto& format : formats) {
-      for (const auto& ordering : orderings) {
+    for (const auto& format : request.formats) {
+      for (const auto& ordering : request.orderings) {
         verify_pair(world, job.geometry(), {.format = format, .ordering = ordering}, rows);
       }
     }
   }
-  if (checks_solvers) verify_solvers(world, solvers, formats, rows);
+  if (checks_solvers) verify_solvers(world, request.solvers, request.formats, rows);
   const auto failures = std::count_if(rows.begin(), rows.end(),
                                       [](const Json& row) { return row.at("passed") == false; });
   say(world, "\n{} of {} checks failed", failures, rows.size());

@@ -3,8 +3,6 @@
 #include <algorithm>
 #include <cmath>
 
-#include "core/error.hpp"
-
 namespace strata {
 namespace {
 
@@ -39,38 +37,10 @@ Footprint forecast_footprint(const Triple& box, const FormatModule& format) {
   return footprint;
 }
 
-double total_memory(const Communicator& world, const Placement& placement) {
-  return world.sum(device::memory().total_bytes / placement.ranks_sharing_device());
-}
-
 Index side_filling(double bytes, const FormatModule& format) {
   Index side = smallest_side;
   while (forecast_footprint({side, side, side}, format).timed < bytes) side += side_multiple;
   return side;
-}
-
-std::string lack_of_room(const Communicator& world, const Placement& placement,
-                         const Footprint& footprint) {
-  std::string lack;
-  const auto check = [&](const char* where, double needed, double free) {
-    if (needed <= free) return;
-    lack = fmt::format(
-        "this size needs {:.1f} GB of {} memory at its peak, and {:.1f} GB are free there; choose "
-        "a smaller one, such as --size 30%",
-        needed / 1e9, where, free / 1e9);
-  };
-  check("a node's", world.node().sum(footprint.host_peak), device::host_memory().free_bytes);
-  if (device::is_gpu()) {
-    check("a GPU's", footprint.device_peak * placement.ranks_sharing_device(),
-          device::memory().free_bytes);
-  }
-  return world.first_text(lack);
-}
-
-void require_room(const Communicator& world, const Placement& placement,
-                  const Footprint& footprint) {
-  const std::string lack = lack_of_room(world, placement, footprint);
-  if (!lack.empty()) throw InputError("{}", lack);
 }
 
 }  // namespace strata

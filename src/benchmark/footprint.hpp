@@ -2,7 +2,6 @@
 #pragma once
 
 #include "benchmark/problem.hpp"
-#include "parallel/placement.hpp"
 
 namespace strata {
 
@@ -18,17 +17,7 @@ struct Footprint {
 
 Footprint forecast_footprint(const Triple& box, const FormatModule& format);
 
-/// The memory for arrays of all ranks together.
-double total_memory(const Communicator& world, const Placement& placement);
-
 /// The side of the smallest cube whose timed arrays hold at least `bytes`.
 Index side_filling(double bytes, const FormatModule& format);
-
-/// Collective. Why the footprints do not fit on some node, or nothing.
-std::string lack_of_room(const Communicator& world, const Placement& placement,
-                         const Footprint& footprint);
-/// Throws that on every rank.
-void require_room(const Communicator& world, const Placement& placement,
-                  const Footprint& footprint);
 
 }  // namespace strata

@@ -1,5 +1,8 @@
 #include "benchmark/rating.hpp"
 
+#include <numeric>
+#include <utility>
+
 namespace strata {
 namespace {
 
@@ -47,6 +50,18 @@ Rating::Rating(const Measurements& measured)
       gflops(work.flops() * credit / charged_seconds / 1e9),
       historical_gflops(work.flops() * credit /
                         charged(measured.sets, measured.optimization_seconds) / 1e9),
-      achieved_gbs(counted_traffic(measured.sets.costs) / measured.sets.seconds / 1e9) {}
+      achieved_gbs(counted_traffic(measured.sets.costs) / measured.sets.seconds / 1e9) {
+  const double set_flops = work.flops() * credit / measured.sets.count();
+  double start = 0;
+  for (const double end : measured.sets.ends) {
+    set_gflops.push_back(set_flops / (end - std::exchange(start, end)) / 1e9);
+  }
+}
+
+double Rating::last_over_first() const {
+  const Count tenth = divide_up<Count>(std::ssize(set_gflops), 10);
+  return std::reduce(set_gflops.end() - tenth, set_gflops.end()) /
+         std::reduce(set_gflops.begin(), set_gflops.begin() + tenth);
+}
 
 }  // namespace strata

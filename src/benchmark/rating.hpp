@@ -3,7 +3,7 @@
 
 #include <span>
 
-#include "benchmark/driver.hpp"
+#include "benchmark/measurements.hpp"
 
 namespace strata {
 
@@ -45,6 +45,11 @@ struct Rating {
   double historical_gflops;
   /// The bytes that the kernels counted, over the time of the sets.
   double achieved_gbs;
+  /// Of each set alone, with no charge for set-up.
+  std::vector<double> set_gflops;
+
+  /// The rate in the last tenth of the sets over that in the first.
+  [[nodiscard]] double last_over_first() const;
 };
 
 }  // namespace strata

@@ -18,21 +18,20 @@ reference::Network network_over(const Communicator& world) {
 
 reference::Multigrid make_reference(const Communicator& world, const Geometry& geometry,
                                     const reference::Coefficient& coefficient) {
-  reference::Domain domain{.rank = world.rank(),
-                           .process_grid = geometry.process_grid,
-                           .nx = geometry.box[0],
-                           .ny = geometry.box[1],
-                           .depths = {}};
-  for (Index layer = 0; layer < geometry.process_grid[2]; ++layer) {
-    domain.depths.push_back(geometry.depth_of_layer(layer));
-  }
+  const auto [nx, ny, nz] = geometry.box_of(world.rank());
+  const reference::Domain domain{.rank = world.rank(),
+                                 .process_grid = geometry.process_grid,
+                                 .nx = nx,
+                                 .ny = ny,
+                                 .nz = nz,
+                                 .first_plane = geometry.origin_of(world.rank())[2]};
   std::vector<reference::Level> levels;
   world.fail_together([&] { levels = reference::generate_levels(domain, coefficient); });
   return {network_over(world), std::move(levels)};
 }
 
 ReferenceResult run_reference(const Communicator& world, const Geometry& geometry,
-                              const std::function<void(int iteration)>& progress) {
+                              const std::function<void(int iteration)>& progress, int iterations) {
   reference::Multigrid solver = make_reference(world, geometry, reference::hpcg_coefficient);
   const reference::Level& a = solver.level();
   reference::Vector x(a.size_with_ghosts, 1.0);
@@ -42,8 +41,8 @@ ReferenceResult run_reference(const Communicator& world, const Geometry& geometr
 
   const Stopwatch stopwatch;
   ReferenceResult result;
-  result.residuals = solver.cg(b, x, reference_iterations, progress);
-  result.seconds_per_iteration = stopwatch.seconds() / reference_iterations;
+  result.residuals = solver.cg(b, x, iterations, progress);
+  result.seconds_per_iteration = stopwatch.seconds() / iterations;
   return result;
 }
 

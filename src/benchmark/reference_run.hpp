@@ -26,6 +26,7 @@ struct ReferenceResult {
 
 /// The reference phase. Its data is gone when it returns.
 ReferenceResult run_reference(const Communicator& world, const Geometry& geometry,
-                              const std::function<void(int iteration)>& progress = {});
+                              const std::function<void(int iteration)>& progress = {},
+                              int iterations = reference_iterations);
 
 }  // namespace strata

@@ -39,17 +39,26 @@ class Section {
 
 class Report {
  public:
-  Report(const Plan& plan, const Measurements& measured)
-      : plan_(plan), measured_(measured), rating_(measured) {}
+  Report(const Plan& plan, const Measurements& measured) : plan_(plan), measured_(measured) {}
 
+  /// A partial report leaves out what has not been measured.
   std::string text() && {
+    const bool timed = measured_.sets.count() > 0;
     dimensions();
-    problem();
-    memory();
-    validation();
-    performance();
-    own_keys();
-    verdict();
+    if (!measured_.levels.empty()) {
+      problem();
+      memory();
+    }
+    if (timed) {
+      validation();
+      performance(Rating(measured_));
+    }
+    Section strata = own_keys();
+    if (timed) own_figures(strata, Rating(measured_));
+    final_summary();
+    const std::vector<std::string> reasons = obstacles(plan_, measured_);
+    strata.add("Submittable", reasons.empty() ? "yes" : "no");
+    for (const std::string& reason : reasons) strata.add("Reason", reason);
     return std::move(text_);
   }
 
@@ -141,6 +150,7 @@ class Report {
         .add("Total number of reference iterations", sets * reference_iterations)
         .add("Total number of optimized iterations", sets * measured_.calibration.iterations);
 
+    if (!measured_.unfinished.empty()) return;
     banner("Reproducibility Summary ");
     section("Reproducibility Information")
         .result(measured_.reproducibility.passed())
@@ -148,10 +158,10 @@ class Report {
         .add("Scaled residual variance", measured_.reproducibility.variance);
   }
 
-  void performance() {
+  void performance(const Rating& rating) {
     const TimedSets& sets = measured_.sets;
-    const Work& work = rating_.work;
-    const auto kernels = rating_.kernels;
+    const Work& work = rating.work;
+    const auto kernels = rating.kernels;
     banner("Performance Summary (times in sec)");
     Section times = section("Benchmark Time Summary");
     times.add("Optimization phase", measured_.optimization_seconds);
@@ -163,7 +173,7 @@ class Report {
       flops.add(fmt::format("Raw {}", kernel.name), kernel.flops);
     }
     flops.add("Total", work.flops())
-        .add("Total with convergence overhead", work.flops() * rating_.credit);
+        .add("Total with convergence overhead", work.flops() * rating.credit);
 
     constexpr std::string_view fully_charged =
         "Total with convergence and optimization phase overhead";
@@ -172,45 +182,59 @@ class Report {
         .add("Raw Read B/W", work.bytes_read / sets.seconds / 1e9)
         .add("Raw Write B/W", work.bytes_written / sets.seconds / 1e9)
         .add("Raw Total B/W", bytes / sets.seconds / 1e9)
-        .add(fully_charged, bytes * rating_.credit / rating_.charged_seconds / 1e9);
+        .add(fully_charged, bytes * rating.credit / rating.charged_seconds / 1e9);
 
     Section rates = section("GFLOP/s Summary");
     for (const Rating::Kernel& kernel : kernels) {
       rates.add(fmt::format("Raw {}", kernel.name), kernel.flops / kernel.cost.seconds / 1e9);
     }
     rates.add("Raw Total", work.flops() / sets.seconds / 1e9)
-        .add("Total with convergence overhead", work.flops() * rating_.credit / sets.seconds / 1e9)
-        .add(fully_charged, rating_.gflops);
+        .add("Total with convergence overhead", work.flops() * rating.credit / sets.seconds / 1e9)
+        .add(fully_charged, rating.gflops);
 
     section("User Optimization Overheads")
         .add("Optimization phase time (sec)", measured_.optimization_seconds)
         .add("Optimization phase time vs reference SpMV+MG time",
              measured_.optimization_seconds / measured_.reference.seconds_per_iteration);
+    if (!measured_.unfinished.empty()) return;
     section("DDOT Timing Variations")
         .add("Min DDOT MPI_Allreduce time", sets.reduction_seconds.least)
         .add("Max DDOT MPI_Allreduce time", sets.reduction_seconds.most)
         .add("Avg DDOT MPI_Allreduce time", sets.reduction_seconds.mean);
   }
 
-  void own_keys() {
+  Section own_keys() {
     Section strata = section("Strata HPCG");
-    strata.add("Rules", name_of(plan_.rules))
+    if (!measured_.unfinished.empty()) strata.add("Partial report", "yes");
+    return strata.add("Rules", name_of(plan_.rules))
         .add("Format", measured_.modules.format.text())
         .add("Ordering", measured_.modules.ordering.text())
         .add("Techniques", plan_.techniques.listed());
+  }
+
+  void own_figures(const Section& strata, const Rating& rating) {
     Section traffic = strata.under("Counted traffic");
-    for (const Rating::Kernel& kernel : rating_.kernels) {
+    for (const Rating::Kernel& kernel : rating.kernels) {
       traffic.add(fmt::format("{} (GB)", kernel.name), kernel.cost.bytes / 1e9)
           .add(fmt::format("{} (GB per sec)", kernel.name), kernel.gbs());
     }
-    traffic.add("All (GB per sec)", rating_.achieved_gbs)
+    traffic.add("All (GB per sec)", rating.achieved_gbs)
         .add("STREAM triad (GB per sec)", measured_.stream_gbs);
-    const std::vector<std::string> reasons = obstacles(plan_, measured_);
-    strata.add("Submittable", reasons.empty() ? "yes" : "no");
-    for (const std::string& reason : reasons) strata.add("Reason", reason);
+    const auto [least, most] = std::ranges::minmax(rating.set_gflops);
+    strata.under("Sets")
+        .add("Slowest (GFLOP per sec)", least)
+        .add("Fastest (GFLOP per sec)", most)
+        .add("Last tenth over first tenth", rating.last_over_first());
+    Section ranks = strata.under("Slowest ranks");
+    for (const RankTimes& times : slowest(measured_.sets.ranks)) {
+      ranks.add("Rank", times.rank)
+          .add("Host", times.host())
+          .add("Compute time (sec)", times.compute_seconds)
+          .add("Wait time (sec)", times.wait_seconds);
+    }
   }
 
-  void verdict() {
+  void final_summary() {
     Section summary = section("Final Summary");
     if (!measured_.valid()) {
       summary.add("HPCG result is", "INVALID.")
@@ -218,15 +242,16 @@ class Report {
                "You may NOT submit these results for consideration.");
       return;
     }
+    const Rating rating(measured_);
     // Harnesses accept neither an exponent nor a number without a point.
     const auto fixed = [](double gflops) { return fmt::format("{:.6f}", gflops); };
     if (plan_.rules == Rules::research) {
-      summary.add("Research result in GFLOP/s", fixed(rating_.gflops))
+      summary.add("Research result in GFLOP/s", fixed(rating.gflops))
           .add("This result cannot be submitted", "The research rules are looser than HPCG's.");
       return;
     }
-    summary.add("HPCG result is VALID with a GFLOP/s rating of", fixed(rating_.gflops))
-        .add("HPCG 2.4 rating for historical reasons is", fixed(rating_.historical_gflops));
+    summary.add("HPCG result is VALID with a GFLOP/s rating of", fixed(rating.gflops))
+        .add("HPCG 2.4 rating for historical reasons is", fixed(rating.historical_gflops));
     for (const char* kernel : {"DotProduct", "SPMV", "MG", "WAXPBY"}) {
       summary.add(fmt::format("Reference version of Compute{} used", kernel), "no");
     }
@@ -249,7 +274,6 @@ class Report {
 
   const Plan& plan_;
   const Measurements& measured_;
-  Rating rating_;
   std::string text_ = "HPCG-Benchmark\nversion=3.1\nRelease date=March 28, 2019\n";
 };
 
@@ -274,6 +298,20 @@ std::string official_log(const Plan& plan, const Measurements& measured) {
       measured.symmetry.matrix_departure, measured.symmetry.multigrid_departure);
   for (int call = 0; const double residual : measured.sets.residuals) {
     text += fmt::format("Call [{}] Scaled Residual [{:g}]\n", call++, residual);
+  }
+  if (measured.sets.count() > 0) {
+    const Rating rating(measured);
+    for (std::size_t set = 0; set < rating.set_gflops.size(); ++set) {
+      text += fmt::format("Set [{}] Ended at [{:g}] GFLOP/s [{:g}]\n", set, measured.sets.ends[set],
+                          rating.set_gflops[set]);
+    }
+  }
+  for (const RankTimes& times : measured.sets.ranks) {
+    text += fmt::format("Rank [{}] Host [{}] Compute [{:g}] Wait [{:g}]\n", times.rank,
+                        times.host(), times.compute_seconds, times.wait_seconds);
+  }
+  if (!measured.unfinished.empty()) {
+    return text + fmt::format("Stopped during {}.\n", measured.unfinished);
   }
   return text + fmt::format("Difference between computed and exact  = {:g}.\n",
                             measured.sets.solution_error);

@@ -113,7 +113,7 @@ HaloPlan plan_halo(const Geometry& geometry, int rank, Box& box) {
                                    sides);
     Index* const sent = plan.sent_rows.data() + (box.first_column[direction] - rows);
     Kokkos::parallel_for(
-        "list sent rows", Range(0, face.x * face.y * face.z),
+        "list sent rows", range(0, face.x * face.y * face.z),
         KOKKOS_LAMBDA(Count i) { sent[i] = corner + number_of(point_at(i, face), sides); });
   }
   box.first_column[center] = 0;
@@ -132,7 +132,7 @@ Csr generate_stencil(const Geometry& geometry, int rank) {
   matrix.offsets = {"row offsets", rows + 1};
   Count* const offsets = matrix.offsets.data();
   Kokkos::parallel_for(
-      "count stencil entries", Range(0, rows), KOKKOS_LAMBDA(Count row) {
+      "count stencil entries", range(0, rows), KOKKOS_LAMBDA(Count row) {
         Count length = 0;
         box.for_each_column(row, [&](Index /*column*/) { ++length; });
         offsets[row] = length;
@@ -144,7 +144,7 @@ Csr generate_stencil(const Geometry& geometry, int rank) {
   Index* const columns = matrix.columns.data();
   double* const values = matrix.values.data();
   Kokkos::parallel_for(
-      "generate stencil", Range(0, rows), KOKKOS_LAMBDA(Count row) {
+      "generate stencil", range(0, rows), KOKKOS_LAMBDA(Count row) {
         Count entry = offsets[row];
         box.for_each_column(row, [&](Index column) {
           columns[entry] = column;
@@ -159,7 +159,7 @@ Vector stencil_rhs(const Csr& matrix) {
   double* const b = rhs.data();
   const Count* const offsets = matrix.offsets.data();
   Kokkos::parallel_for(
-      "generate b", Range(0, matrix.rows()), KOKKOS_LAMBDA(Count row) {
+      "generate b", range(0, matrix.rows()), KOKKOS_LAMBDA(Count row) {
         const auto neighbors = static_cast<double>(offsets[row + 1] - offsets[row] - 1);
         b[row] = diagonal_value + neighbors * neighbor_value;
       });
@@ -172,7 +172,7 @@ Array<Index> even_points(const Triple& box) {
   Array<Index> points("coarse rows", Count{coarse.x} * coarse.y * coarse.z);
   Index* const row = points.data();
   Kokkos::parallel_for(
-      "list even points", Range(0, points.size()),
+      "list even points", range(0, points.size()),
       KOKKOS_LAMBDA(Count i) { row[i] = 2 * number_of(point_at(i, coarse), fine); });
   return points;
 }

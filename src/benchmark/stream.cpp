@@ -19,7 +19,7 @@ double measure_triad(const Communicator& world, Count bytes) {
   double* const b = arrays[1].data();
   double* const c = arrays[2].data();
   Kokkos::parallel_for(
-      "fill triad", Range(0, size), KOKKOS_LAMBDA(Count i) { a[i] = b[i] = c[i] = 1.5; });
+      "fill triad", range(0, size), KOKKOS_LAMBDA(Count i) { a[i] = b[i] = c[i] = 1.5; });
   device::fence();
 
   const double moved = world.sum(3.0 * static_cast<double>(arrays[0].bytes()));
@@ -28,7 +28,7 @@ double measure_triad(const Communicator& world, Count bytes) {
     world.barrier();
     const Stopwatch stopwatch;
     Kokkos::parallel_for(
-        "triad", Range(0, size), KOKKOS_LAMBDA(Count i) { a[i] = b[i] + 3 * c[i]; });
+        "triad", range(0, size), KOKKOS_LAMBDA(Count i) { a[i] = b[i] + 3 * c[i]; });
     device::fence();
     best = std::max(best, moved / world.max(stopwatch.seconds()) / 1e9);
   }

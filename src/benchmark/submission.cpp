@@ -30,6 +30,9 @@ std::vector<std::string> obstacles(const Plan& plan, double bytes, double second
   if (plan.rules == Rules::research) {
     found.emplace_back("The research rules allow techniques that HPCG's rules do not.");
   }
+  if (plan.known_reference) {
+    found.emplace_back("The reference phase did not run; its result came from a cache.");
+  }
   if (seconds < official_seconds) {
     found.push_back(fmt::format("The timed sets last {:.4g} s, and an official run needs --rt {}.",
                                 seconds, official_seconds));
@@ -53,6 +56,9 @@ std::vector<std::string> obstacles(const Plan& plan, double bytes, double second
 }
 
 std::vector<std::string> obstacles(const Plan& plan, const Measurements& measured) {
+  if (!measured.unfinished.empty()) {
+    return {fmt::format("The run was stopped during {}.", measured.unfinished)};
+  }
   std::vector<std::string> found = obstacles(plan, measured.bytes(), measured.sets.seconds);
   const auto require = [&](bool passed, const char* sentence) {
     if (!passed) found.emplace_back(sentence);

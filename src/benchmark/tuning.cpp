@@ -12,19 +12,6 @@ namespace {
 
 constexpr double never = std::numeric_limits<double>::infinity();
 
-double seconds_per_iteration(const Communicator& world, Problem& problem) {
-  constexpr int trials = 3;
-  constexpr int iterations = 2;
-  double least = never;
-  for (int trial = 0; trial < trials; ++trial) {
-    world.barrier();
-    const Stopwatch stopwatch;
-    problem.solve({.max_iterations = iterations});
-    least = std::min(least, world.max(stopwatch.seconds()) / iterations);
-  }
-  return least;
-}
-
 /// The seconds that the rating would charge for a set. With a `target` it counts the iterations
 /// that are really needed, for as long as they could still beat `best`.
 double charge_per_set(const Communicator& world, const Configuration& configuration,
@@ -33,7 +20,7 @@ double charge_per_set(const Communicator& world, const Configuration& configurat
                                        configuration.modules.ordering.text());
   try {
     Problem problem(world, configuration);
-    if (device::is_gpu() && !problem.matrix().space().layout().independent) {
+    if (world.any(device::is_gpu() && !problem.matrix().space().layout().independent)) {
       progress(pair + ": not tried, as one GPU thread would do every sweep");
       return never;
     }
@@ -61,6 +48,18 @@ double charge_per_set(const Communicator& world, const Configuration& configurat
 }
 
 }  // namespace
+
+double seconds_per_iteration(const Communicator& world, Problem& problem) {
+  constexpr int iterations = 2;
+  double least = never;
+  for (int trial = 0; trial < trial_iterations / iterations; ++trial) {
+    world.barrier();
+    const Stopwatch stopwatch;
+    problem.solve({.max_iterations = iterations});
+    least = std::min(least, world.max(stopwatch.seconds()) / iterations);
+  }
+  return least;
+}
 
 Modules tune(const Communicator& world, Configuration configuration, const Candidates& candidates,
              const StoppingRule& target, const Progress& progress) {

@@ -20,6 +20,11 @@ struct Candidates {
   [[nodiscard]] bool leave_a_choice() const { return formats.size() > 1 || orderings.size() > 1; }
 };
 
+inline constexpr int trial_iterations = 6;
+
+/// Collective. The best of a few short solves, with `trial_iterations` in all.
+double seconds_per_iteration(const Communicator& world, Problem& problem);
+
 /// Finds by trial, on the real problem, the format and then the ordering with the best rating.
 /// `target` says when CG has matched the reference.
 Modules tune(const Communicator& world, Configuration configuration, const Candidates& candidates,

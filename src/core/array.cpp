@@ -54,14 +54,23 @@ void copy(void* to, const void* from, std::size_t bytes) {
 
 Count allocated_bytes() { return live_bytes(); }
 
+std::optional<Shortage> shortage(Memory memory, double bytes) {
+  if (bytes < bytes_that_always_fit) return std::nullopt;
+  const bool of_gpu = on_gpu && memory == Memory::device;
+  const Capacity room = of_gpu ? device::memory() : host_memory();
+  if (bytes <= room.free_bytes) return std::nullopt;
+  std::string text = fmt::format("{:.3g} GB of {} memory, and {:.3g} GB are free", bytes / 1e9,
+                                 of_gpu ? "a GPU's" : "a node's", room.free_bytes / 1e9);
+  if (room.limit_bytes > 0) {
+    text += fmt::format(" under the cgroup's limit of {:.3g} GB", room.limit_bytes / 1e9);
+  }
+  return Shortage{.share = room.free_bytes / bytes, .text = text};
+}
+
 void require_free_memory(std::string_view what, double bytes, std::string_view remedy) {
-  // Asking takes longer than packing a small matrix.
-  constexpr double always_fits = 1e7;
-  if (bytes < always_fits) return;
-  const double free = device::memory().free_bytes;
-  if (bytes <= free) return;
-  throw std::runtime_error(fmt::format("{} needs {:.1f} GB, and {:.1f} GB are free; {}", what,
-                                       bytes / 1e9, free / 1e9, remedy));
+  if (const std::optional<Shortage> lack = shortage(Memory::device, bytes)) {
+    throw std::runtime_error(fmt::format("{} needs {}; {}", what, lack->text, remedy));
+  }
 }
 
 detail::Allocation detail::allocate(const std::string& label, std::size_t bytes, Memory memory) {

@@ -32,6 +32,10 @@ namespace strata {
 using Execution = Kokkos::DefaultExecutionSpace;
 using Range = Kokkos::RangePolicy<Execution, Kokkos::IndexType<Count>>;
 
+/// The instance with the threads of the present device::Session.
+const Execution& execution();
+inline Range range(Count begin, Count end) { return {execution(), begin, end}; }
+
 #ifdef KOKKOS_ENABLE_CUDA
 inline constexpr bool on_gpu = true;
 using DeviceMemory = Kokkos::CudaSpace;
@@ -78,7 +82,7 @@ void for_each_index(const char* label, Count count, bool parallel, const Body& b
     return;
   }
 #endif
-  if (count > 0 || parallel) Kokkos::parallel_for(label, Range(0, count), body);
+  if (count > 0 || parallel) Kokkos::parallel_for(label, range(0, count), body);
 }
 
 /// The same for a body of a few simple steps.

@@ -2,20 +2,23 @@
 
 #include <fmt/core.h>
 
-#include <fstream>
+#include <vector>
 
 #include "core/cuda_check.hpp"
 
 namespace strata::device {
 namespace {
 
-/// The value on the first "key : value" line of a file in /proc, or an empty string.
-std::string proc_field(const char* path, std::string_view key) {
-  std::ifstream file(path);
-  for (std::string line; std::getline(file, line);) {
-    const auto colon = line.find(": ");
-    if (line.starts_with(key) && colon != std::string::npos) return line.substr(colon + 2);
-  }
+/// Of each live Session, the innermost last.
+std::vector<Execution>& instances() {
+  static std::vector<Execution> stack;
+  return stack;
+}
+
+Execution instance_with([[maybe_unused]] int threads) {
+#if defined(KOKKOS_ENABLE_OPENMP) && !defined(KOKKOS_ENABLE_CUDA)
+  if (threads != Execution().concurrency()) return Execution(threads);
+#endif
   return {};
 }
 
@@ -48,30 +51,29 @@ int gpu_count() {
   return count;
 }
 
-Session::Session(int threads, int gpu) {
-  require_matching_gpu(gpu);
-  // Kokkos' warnings are about thread binding, which the caller arranges and reports.
-  auto settings =
-      Kokkos::InitializationSettings().set_num_threads(threads).set_disable_warnings(true);
-  if (on_gpu) settings.set_device_id(gpu);
-  Kokkos::initialize(settings);
+Session::Session(int threads, int gpu) : starts_kokkos_(!Kokkos::is_initialized()) {
+  if (starts_kokkos_) {
+    require_matching_gpu(gpu);
+    // Kokkos' warnings are about thread binding, which the caller arranges and reports.
+    auto settings =
+        Kokkos::InitializationSettings().set_num_threads(threads).set_disable_warnings(true);
+    if (on_gpu) settings.set_device_id(gpu);
+    Kokkos::initialize(settings);
+  }
+  instances().push_back(instance_with(threads));
 }
 
-Session::~Session() { Kokkos::finalize(); }
+Session::~Session() {
+  instances().pop_back();
+  if (starts_kokkos_) Kokkos::finalize();
+}
 
 // A CPU's kernels have ended when their launch returns, and a fence there costs locks.
 void fence() {
   if constexpr (on_gpu) Execution().fence("strata::fence");
 }
 
-int task_count() { return on_gpu ? 1 : Execution().concurrency(); }
-
-Capacity host_memory() {
-  const auto bytes = [](std::string_view key) {
-    return 1024 * std::stod(proc_field("/proc/meminfo", key));
-  };
-  return {.total_bytes = bytes("MemTotal"), .free_bytes = bytes("MemAvailable")};
-}
+int task_count() { return on_gpu ? 1 : execution().concurrency(); }
 
 Capacity memory() {
 #ifdef KOKKOS_ENABLE_CUDA
@@ -97,7 +99,7 @@ std::string name() {
 #ifdef KOKKOS_ENABLE_CUDA
   return Execution().cuda_device_prop().name;
 #else
-  const std::string model = proc_field("/proc/cpuinfo", "model name");
+  const std::string model = kernel_field("/proc/cpuinfo", "model name");
   return model.empty() ? "CPU" : model;
 #endif
 }
@@ -108,3 +110,5 @@ std::string backend() {
 }
 
 }  // namespace strata::device
+
+const strata::Execution& strata::execution() { return device::instances().back(); }

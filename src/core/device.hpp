@@ -3,6 +3,8 @@
 
 #include <string>
 
+#include "core/host_memory.hpp"
+
 namespace strata::device {
 
 /// Whether kernels run on a GPU, whose memory the host cannot address.
@@ -11,13 +13,17 @@ bool is_gpu();
 /// The GPUs that this process can see. Needs no Session. Throws if a GPU build sees none.
 int gpu_count();
 
-/// Kokkos runs for as long as this lives. Every Array must be gone before it is.
+/// Kokkos runs for as long as this lives. Every Array must be gone before it is. Where Kokkos
+/// runs already, it only sets the number of threads.
 class Session {
  public:
   Session(int threads, int gpu);
   ~Session();
   Session(const Session&) = delete;
   Session& operator=(const Session&) = delete;
+
+ private:
+  bool starts_kokkos_;
 };
 
 /// Waits until every kernel launched so far has finished.
@@ -26,11 +32,6 @@ void fence();
 /// The host threads that run kernels; 1 on a GPU.
 int task_count();
 
-struct Capacity {
-  double total_bytes = 0;
-  double free_bytes = 0;
-};
-Capacity host_memory();
 /// The memory that Arrays live in.
 Capacity memory();
 

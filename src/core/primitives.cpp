@@ -41,7 +41,7 @@ double dot_indexed(Count count, Indexed<const Scalar> a, Indexed<const Scalar> b
   double total = 0;
   if (count == 0) return total;
   Kokkos::parallel_reduce(
-      "dot indexed", Range(0, count),
+      "dot indexed", range(0, count),
       KOKKOS_LAMBDA(Count i, double& part) {
         part += real_part(conjugate(element(a, i)) * element(b, i));
       },
@@ -78,7 +78,7 @@ void sum_runs(const double* values, Count length, std::span<double> totals, doub
   } else if (!on_gpu || staging == nullptr) {
     for (int run = 0; run < runs; ++run) {
       Kokkos::parallel_reduce(
-          "sum", Range(run * length, (run + 1) * length),
+          "sum", range(run * length, (run + 1) * length),
           KOKKOS_LAMBDA(Count i, double& part) { part += values[i]; }, totals[run]);
     }
   } else {
@@ -100,7 +100,7 @@ void sum_runs(const double* values, Count length, std::span<double> totals, doub
 double largest_distance(Count count, Indexed<const double> values, double target) {
   double largest = 0;
   Kokkos::parallel_reduce(
-      "largest distance", Range(0, count),
+      "largest distance", range(0, count),
       KOKKOS_LAMBDA(Count i, double& part) {
         part = Kokkos::max(part, Kokkos::abs(element(values, i) - target));
       },
@@ -112,7 +112,7 @@ Vector random_vector(Count size, int seed, double low, double high) {
   Vector values("random", size);
   double* const value = values.data();
   Kokkos::parallel_for(
-      "random", Range(0, size),
+      "random", range(0, size),
       KOKKOS_LAMBDA(Count i) { value[i] = low + (high - low) * hashed_fraction(seed, i); });
   return values;
 }
@@ -121,7 +121,7 @@ Array<Index> counting(Index size) {
   Array<Index> result("counting", size);
   Index* const to = result.data();
   Kokkos::parallel_for(
-      "counting", Range(0, size), KOKKOS_LAMBDA(Count i) { to[i] = static_cast<Index>(i); });
+      "counting", range(0, size), KOKKOS_LAMBDA(Count i) { to[i] = static_cast<Index>(i); });
   return result;
 }
 
@@ -131,7 +131,7 @@ Array<Index> look_up(const Array<Index>& table, const Array<Index>& indices) {
   const Index* const from = table.data();
   const Index* const at = indices.data();
   Kokkos::parallel_for(
-      "look up", Range(0, indices.size()),
+      "look up", range(0, indices.size()),
       KOKKOS_LAMBDA(Count i) { to[i] = at[i] == no_row ? 0 : from[at[i]]; });
   return result;
 }
@@ -139,19 +139,19 @@ Array<Index> look_up(const Array<Index>& table, const Array<Index>& indices) {
 Array<Index> nonzero_indices(const Array<Index>& flags, Index multiple, Index& count) {
   const Index* const flag = flags.data();
   Kokkos::parallel_reduce(
-      "count nonzero", Range(0, flags.size()),
+      "count nonzero", range(0, flags.size()),
       KOKKOS_LAMBDA(Count i, Index & part) { part += flag[i] != 0 ? 1 : 0; }, count);
   Array<Index> result("nonzero indices", Count{divide_up(count, multiple)} * multiple);
   if (count == 0) return result;
   Index* const to = result.data();
   Kokkos::parallel_scan(
-      "list nonzero", Range(0, flags.size()), KOKKOS_LAMBDA(Count i, Index & before, bool final) {
+      "list nonzero", range(0, flags.size()), KOKKOS_LAMBDA(Count i, Index & before, bool final) {
         if (flag[i] == 0) return;
         if (final) to[before] = static_cast<Index>(i);
         ++before;
       });
   Kokkos::parallel_for(
-      "pad nonzero", Range(count, result.size()), KOKKOS_LAMBDA(Count i) { to[i] = no_row; });
+      "pad nonzero", range(count, result.size()), KOKKOS_LAMBDA(Count i) { to[i] = no_row; });
   return result;
 }
 
@@ -160,7 +160,7 @@ Count exclusive_scan(Array<Count>& lengths) {
   const Count last = lengths.size() - 1;
   Count total = 0;
   Kokkos::parallel_scan(
-      "exclusive scan", Range(0, lengths.size()),
+      "exclusive scan", range(0, lengths.size()),
       KOKKOS_LAMBDA(Count i, Count & before, bool final) {
         const Count length = i < last ? value[i] : 0;
         if (final) value[i] = before;

@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <functional>
 #include <memory>
+#include <optional>
 #include <span>
 #include <string>
 #include <vector>
@@ -24,11 +25,26 @@ struct Swap {
   }
 };
 
+/// What this rank has done through any Communicator. Like a clock, it only grows.
+struct Traffic {
+  /// In exchanges and reductions.
+  double waited_seconds = 0;
+  Count messages = 0;
+  Count bytes = 0;
+  Count reductions = 0;
+};
+
+inline Traffic& traffic() {
+  static Traffic so_far;
+  return so_far;
+}
+
 /// A group of ranks. Every method but `rank`, `size` and `abort` is collective. Two files implement
 /// the primitives: one on MPI, one for a single process.
 class Communicator {
  public:
-  /// Starts MPI, which then runs until the last copy of the result is gone.
+  /// All ranks. Unless the program has started MPI itself, this does, and MPI then runs until the
+  /// last copy of the result is gone.
   static Communicator start();
   /// The MPI library's name and version.
   static std::string library();
@@ -45,6 +61,9 @@ class Communicator {
   /// This rank alone.
   [[nodiscard]] Communicator self() const;
 
+  /// The lowest `count` ranks. The others get nothing.
+  [[nodiscard]] std::optional<Communicator> lowest(int count) const;
+
   /// Adds element by element, in one message.
   void sum_each(std::span<double> values) const { reduce(values, Reduction::sum); }
   [[nodiscard]] double sum(double value) const { return reduced(value, Reduction::sum); }
@@ -56,6 +75,8 @@ class Communicator {
   [[nodiscard]] double min(double value) const { return -max(-value); }
   [[nodiscard]] bool any(bool value) const { return max(value ? 1 : 0) > 0; }
   void barrier() const;
+  /// A barrier that leaves the core to others, and may end a few milliseconds late.
+  void sleep_until_all_arrive() const;
   [[nodiscard]] std::string broadcast(std::string text, int from = 0) const;
 
   /// Every rank's value.
@@ -63,6 +84,14 @@ class Communicator {
   [[nodiscard]] std::vector<T> gather_all(const T& value) const {
     std::vector<T> values(size_, value);
     gather_bytes(std::as_writable_bytes(std::span(values)));
+    return values;
+  }
+
+  /// The same on the root. The others get nothing.
+  template <class T>
+  [[nodiscard]] std::vector<T> gather(const T& value) const {
+    std::vector<T> values(is_root() ? size_ : 0, value);
+    gather_on_root(std::as_bytes(std::span(&value, 1)), std::as_writable_bytes(std::span(values)));
     return values;
   }
 
@@ -112,6 +141,8 @@ class Communicator {
   }
   /// `all` has an even share for each rank, and this rank's is filled in.
   void gather_bytes(std::span<std::byte> all) const;
+  /// On the root, `all` starts with its own share.
+  void gather_on_root(std::span<const std::byte> own, std::span<std::byte> all) const;
   /// Element r goes to rank r, and is replaced by what that rank had for this one.
   void swap_counts(std::span<Count> counts) const;
 

@@ -5,25 +5,31 @@
 
 #include <array>
 #include <cstdlib>
+#include <thread>
 
+#include "core/meter.hpp"
 #include "parallel/communicator.hpp"
 
 namespace strata {
 
 struct Communicator::Handle {
-  MPI_Comm comm = MPI_COMM_WORLD;
   /// Keeps MPI running until this communicator has been freed. The world has none.
   std::shared_ptr<Handle> parent;
+  MPI_Comm comm = MPI_COMM_NULL;
+  /// Made once, because a split gathers something from every rank.
+  MPI_Comm node = MPI_COMM_NULL;
+  bool ends_mpi = false;
 
-  Handle() = default;
+  explicit Handle(std::shared_ptr<Handle> origin) : parent(std::move(origin)) {}
   Handle(const Handle&) = delete;
   Handle& operator=(const Handle&) = delete;
   ~Handle() {
-    if (parent) {
-      MPI_Comm_free(&comm);
-    } else {
-      MPI_Finalize();
-    }
+    int ended = 0;
+    MPI_Finalized(&ended);
+    if (ended != 0) return;
+    if (node != MPI_COMM_NULL) MPI_Comm_free(&node);
+    if (comm != MPI_COMM_NULL && !(parent && comm == parent->node)) MPI_Comm_free(&comm);
+    if (ends_mpi) MPI_Finalize();
   }
 };
 
@@ -33,9 +39,15 @@ Communicator::Communicator(std::shared_ptr<Handle> handle) : handle_(std::move(h
 }
 
 Communicator Communicator::start() {
+  int started = 0;
+  MPI_Initialized(&started);
   int provided = 0;
-  MPI_Init_thread(nullptr, nullptr, MPI_THREAD_FUNNELED, &provided);
-  return Communicator(std::make_shared<Handle>());
+  if (started == 0) MPI_Init_thread(nullptr, nullptr, MPI_THREAD_FUNNELED, &provided);
+  auto world = std::make_shared<Handle>(nullptr);
+  world->ends_mpi = started == 0;
+  // A copy keeps our messages apart from those of a program that uses the library.
+  MPI_Comm_dup(MPI_COMM_WORLD, &world->comm);
+  return Communicator(std::move(world));
 }
 
 std::string Communicator::library() {
@@ -55,23 +67,39 @@ bool Communicator::reaches_gpu_memory() {
 }
 
 Communicator Communicator::node() const {
-  auto node = std::make_shared<Handle>();
-  node->parent = handle_;
-  MPI_Comm_split_type(handle_->comm, MPI_COMM_TYPE_SHARED, rank_, MPI_INFO_NULL, &node->comm);
+  if (handle_->node == MPI_COMM_NULL) {
+    MPI_Comm_split_type(handle_->comm, MPI_COMM_TYPE_SHARED, rank_, MPI_INFO_NULL, &handle_->node);
+  }
+  auto node = std::make_shared<Handle>(handle_);
+  node->comm = handle_->node;
   return Communicator(std::move(node));
 }
 
 Communicator Communicator::self() const {
-  auto alone = std::make_shared<Handle>();
-  alone->parent = handle_;
+  auto alone = std::make_shared<Handle>(handle_);
   MPI_Comm_dup(MPI_COMM_SELF, &alone->comm);
   return Communicator(std::move(alone));
 }
 
+std::optional<Communicator> Communicator::lowest(int count) const {
+  auto some = std::make_shared<Handle>(handle_);
+  MPI_Comm_split(handle_->comm, rank_ < count ? 0 : MPI_UNDEFINED, rank_, &some->comm);
+  if (rank_ >= count) return std::nullopt;
+  return Communicator(std::move(some));
+}
+
 void Communicator::reduce(std::span<double> values, Reduction reduction) const {
   if (size_ == 1) return;
+  const Stopwatch waiting;
   MPI_Allreduce(MPI_IN_PLACE, values.data(), static_cast<int>(values.size()), MPI_DOUBLE,
                 reduction == Reduction::sum ? MPI_SUM : MPI_MAX, handle_->comm);
+  traffic().waited_seconds += waiting.seconds();
+  ++traffic().reductions;
+}
+
+void Communicator::gather_on_root(std::span<const std::byte> own, std::span<std::byte> all) const {
+  const auto size = static_cast<int>(own.size());
+  MPI_Gather(own.data(), size, MPI_BYTE, all.data(), size, MPI_BYTE, 0, handle_->comm);
 }
 
 void Communicator::gather_bytes(std::span<std::byte> all) const {
@@ -85,6 +113,14 @@ void Communicator::swap_counts(std::span<Count> counts) const {
 }
 
 void Communicator::barrier() const { MPI_Barrier(handle_->comm); }
+
+void Communicator::sleep_until_all_arrive() const {
+  MPI_Request request = MPI_REQUEST_NULL;
+  MPI_Ibarrier(handle_->comm, &request);
+  for (int done = 0; MPI_Test(&request, &done, MPI_STATUS_IGNORE), done == 0;) {
+    std::this_thread::sleep_for(std::chrono::milliseconds(4));
+  }
+}
 
 std::string Communicator::broadcast(std::string text, int from) const {
   auto length = static_cast<int>(text.size());
@@ -108,9 +144,15 @@ void Communicator::exchange(std::span<const Swap> swaps,
     }
   };
   for (const Swap& swap : swaps) post(MPI_Irecv, swap.receive, swap.rank);
-  for (const Swap& swap : swaps) post(MPI_Isend, swap.send, swap.rank);
+  for (const Swap& swap : swaps) {
+    post(MPI_Isend, swap.send, swap.rank);
+    ++traffic().messages;
+    traffic().bytes += std::ssize(swap.send);
+  }
   meanwhile();
+  const Stopwatch waiting;
   MPI_Waitall(static_cast<int>(requests.size()), requests.data(), MPI_STATUSES_IGNORE);
+  traffic().waited_seconds += waiting.seconds();
 }
 
 void Communicator::abort(int status) const {

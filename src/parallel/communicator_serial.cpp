@@ -15,13 +15,20 @@ Communicator Communicator::node() const { return *this; }
 
 Communicator Communicator::self() const { return *this; }
 
+std::optional<Communicator> Communicator::lowest(int /*count*/) const { return *this; }
+
 void Communicator::reduce(std::span<double> /*values*/, Reduction /*reduction*/) const {}
 
 void Communicator::gather_bytes(std::span<std::byte> /*all*/) const {}
 
+void Communicator::gather_on_root(std::span<const std::byte> /*own*/,
+                                  std::span<std::byte> /*all*/) const {}
+
 void Communicator::swap_counts(std::span<Count> /*counts*/) const {}
 
 void Communicator::barrier() const {}
+
+void Communicator::sleep_until_all_arrive() const {}
 
 std::string Communicator::broadcast(std::string text, int /*from*/) const { return text; }
 

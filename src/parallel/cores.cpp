@@ -33,6 +33,12 @@ std::string describe(const Processors& processors) {
   return text;
 }
 
+Processors processors_from(const std::string& description) {
+  const Bitmap bitmap = bitmap_of({});
+  hwloc_bitmap_list_sscanf(bitmap.get(), description.c_str());
+  return processors_of(bitmap.get());
+}
+
 Processors united(std::span<const Processors> cores) {
   Processors all;
   for (const Processors& core : cores) all.insert(core.begin(), core.end());
@@ -79,6 +85,10 @@ std::vector<Processors> Topology::cores_in(const Processors& processors) const {
   }
   if (cores.empty()) cores.push_back(processors);
   return cores;
+}
+
+std::size_t Topology::allowed_cores() const {
+  return cores_in(processors_of(hwloc_topology_get_allowed_cpuset(topology_.get()))).size();
 }
 
 double Topology::cache_per_core(const Processors& processors) const {

@@ -15,6 +15,7 @@ using Processors = std::set<int>;
 
 /// For example "0-3,8".
 std::string describe(const Processors& processors);
+Processors processors_from(const std::string& description);
 Processors united(std::span<const Processors> cores);
 
 /// Part `part` of `parts` nearly equal, consecutive parts of the cores. With more parts than cores
@@ -30,6 +31,8 @@ class Topology {
   [[nodiscard]] Processors own_processors() const;
   /// The processors grouped by core, neighbours first.
   [[nodiscard]] std::vector<Processors> cores_in(const Processors& processors) const;
+  /// Those that the job's cgroup allows, whatever the binding.
+  [[nodiscard]] std::size_t allowed_cores() const;
   /// The first of these processors' caches, each divided by the cores that share it.
   [[nodiscard]] double cache_per_core(const Processors& processors) const;
   /// Binds the calling thread, and returns whether the system allowed it.

@@ -2,12 +2,11 @@
 
 #include <fmt/format.h>
 #include <omp.h>
+#include <sys/utsname.h>
 
 #include <algorithm>
 #include <cstdlib>
 #include <filesystem>
-
-#include "parallel/cores.hpp"
 
 namespace strata {
 namespace {
@@ -46,6 +45,15 @@ Sharing sharing_of(const std::string& resource, const Communicator& node) {
   return sharing;
 }
 
+Processors processors_of_others(const Processors& own, const Communicator& node) {
+  Processors others;
+  for (int rank = 0; rank < node.size(); ++rank) {
+    Processors theirs = processors_from(node.broadcast(describe(own), rank));
+    if (rank != node.rank()) others.merge(theirs);
+  }
+  return others;
+}
+
 /// Gives each OpenMP thread its own part of the cores, and says what came of it.
 std::string bind_threads(const Topology& topology, const std::vector<Processors>& cores) {
   bool bound = true;
@@ -62,16 +70,19 @@ Placement::Placement(const Communicator& world, std::optional<int> threads) {
   const Topology topology;
   const Processors granted = granted_processors(topology);
   const Sharing sharing = sharing_of(describe(granted), node);
-  const std::vector<Processors> cores =
-      share_of(topology.cores_in(granted), sharing.position, sharing.ranks);
+  const std::vector<Processors> shared = topology.cores_in(granted);
+  const std::vector<Processors> cores = share_of(shared, sharing.position, sharing.ranks);
   const Processors own = united(cores);
   const auto room = static_cast<int>(own.size());
 
+  cores_ = static_cast<double>(shared.size()) / sharing.ranks;
   cache_per_core_ = topology.cache_per_core(own);
 
+  // Read before any Placement has changed it.
+  static const int openmp_default = omp_get_max_threads();
   const bool from_environment = !threads && is_set("OMP_NUM_THREADS");
   const int wanted =
-      from_environment ? omp_get_max_threads() : threads.value_or(static_cast<int>(cores.size()));
+      from_environment ? openmp_default : threads.value_or(static_cast<int>(cores.size()));
   threads_ = from_environment ? std::min(wanted, room) : wanted;
 
   world.fail_together([&] {
@@ -96,16 +107,42 @@ Placement::Placement(const Communicator& world, std::optional<int> threads) {
   };
   warn_if(crowded, fmt::format("{} ranks share the processors {}, which slows them all",
                                sharing.ranks, describe(granted)));
+  // Equal grants are divided above, but those that only overlap are not.
+  const Processors neighbors = processors_of_others(own, node);
+  warn_if(!crowded && std::ranges::any_of(own, [&](int id) { return neighbors.contains(id); }),
+          fmt::format("rank {} shares some of its processors {} with another rank; check the "
+                      "launcher's binding",
+                      world.rank(), describe(own)));
   warn_if(wanted > room,
           fmt::format("{0} asks for {1} threads, but rank {2} is bound to {3} core(s) and runs {4} "
                       "thread(s); give it more cores with mpirun --map-by slot:PE={1}, mpirun "
                       "--bind-to none or srun --cpus-per-task={1}",
                       from_environment ? "OMP_NUM_THREADS" : "--threads", wanted, world.rank(),
                       room, threads_));
+  const double cores_in_use = node.sum(std::min<double>(threads_, cores_));
+  const auto allowed = static_cast<double>(topology.allowed_cores());
+  const bool any_gpu = world.any(device::is_gpu());
+  warn_if(!any_gpu && !threads && !from_environment && cores_in_use <= allowed / 2,
+          fmt::format("the ranks on {} are bound to {:.0f} of its {:.0f} cores; to use all, start "
+                      "more ranks or add --bind-to none, or else set --threads",
+                      host_name(), cores_in_use, allowed));
   std::error_code unreadable;
-  warn_if(!device::is_gpu() && std::filesystem::exists("/dev/nvidiactl", unreadable),
+  warn_if(!any_gpu && std::filesystem::exists("/dev/nvidiactl", unreadable),
           "this machine has an NVIDIA driver, but this is a CPU build; to use a GPU, set "
           "Kokkos_ROOT to a Kokkos with CUDA and build the preset 'cuda'");
+}
+
+CorePool::CorePool(const Communicator& world) : processors_(granted_processors(topology_)) {
+  processors_.merge(processors_of_others(processors_, world.node()));
+}
+
+// Where the system refuses, the next Placement says so.
+void CorePool::claim() const { static_cast<void>(topology_.bind_thread(processors_)); }
+
+std::string host_name() {
+  utsname system{};
+  uname(&system);
+  return std::data(system.nodename);
 }
 
 }  // namespace strata

@@ -7,6 +7,7 @@
 
 #include "core/device.hpp"
 #include "parallel/communicator.hpp"
+#include "parallel/cores.hpp"
 
 namespace strata {
 
@@ -18,6 +19,8 @@ class Placement {
   Placement(const Communicator& world, std::optional<int> threads);
 
   [[nodiscard]] int threads() const { return threads_; }
+  /// This rank's share of the node's, which is a fraction if ranks are crowded.
+  [[nodiscard]] double cores() const { return cores_; }
   /// The ranks that share the memory in which this rank's arrays live.
   [[nodiscard]] int ranks_sharing_device() const { return ranks_sharing_device_; }
   [[nodiscard]] double cache_per_core() const { return cache_per_core_; }
@@ -28,11 +31,28 @@ class Placement {
 
  private:
   int threads_ = 1;
+  double cores_ = 1;
   int ranks_sharing_device_ = 1;
   double cache_per_core_ = 0;
   std::string binding_;
   std::vector<std::string> warnings_;
   std::optional<device::Session> session_;
 };
+
+/// The processors that the launcher gave all ranks of this node together.
+class CorePool {
+ public:
+  /// Collective, and before any Placement.
+  explicit CorePool(const Communicator& world);
+
+  /// Lets this thread run on all of them, so that the next Placement or child process may too.
+  void claim() const;
+
+ private:
+  Topology topology_;
+  Processors processors_;
+};
+
+std::string host_name();
 
 }  // namespace strata

@@ -13,7 +13,7 @@ namespace {
 Array<Index> filled(const char* label, Count size, Index value) {
   Array<Index> result(label, size);
   Index* const to = result.data();
-  Kokkos::parallel_for("fill", Range(0, size), KOKKOS_LAMBDA(Count i) { to[i] = value; });
+  Kokkos::parallel_for("fill", range(0, size), KOKKOS_LAMBDA(Count i) { to[i] = value; });
   return result;
 }
 
@@ -27,7 +27,7 @@ void place_rows(const Ordering& ordering, Layout& layout) {
     const Index size = ordering.group_starts[group + 1] - source;
     const Index target = layout.group_starts[group] * block_rows;
     Kokkos::parallel_for(
-        "place rows", Range(0, layout.group_starts[group + 1] * block_rows - target),
+        "place rows", range(0, layout.group_starts[group + 1] * block_rows - target),
         KOKKOS_LAMBDA(Count i) {
           const Index row = i < size ? ordered[source + i] : no_row;
           original[target + i] = row;
@@ -40,7 +40,7 @@ bool all_placed(const Layout& layout) {
   const Index* const position = layout.position.data();
   Count missing = 0;
   Kokkos::parallel_reduce(
-      "check positions", Range(0, layout.position.size()),
+      "check positions", range(0, layout.position.size()),
       KOKKOS_LAMBDA(Count row, Count & part) { part += position[row] == no_row ? 1 : 0; }, missing);
   return missing == 0;
 }
@@ -77,7 +77,7 @@ std::vector<Span> block_spans(const Layout& layout) {
   Span* const span = spans.data();
   const Index* const original = layout.original.data();
   Kokkos::parallel_for(
-      "find block spans", Range(0, layout.blocks()), KOKKOS_LAMBDA(Count block) {
+      "find block spans", range(0, layout.blocks()), KOKKOS_LAMBDA(Count block) {
         const Index* const rows = original + block * block_rows;
         Span found{.first = rows[0], .last = rows[0]};
         for (Index lane = 1; lane < block_rows && rows[lane] != no_row; ++lane) {

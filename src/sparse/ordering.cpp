@@ -17,7 +17,7 @@ Ordering order_by_group(const Array<Index>& group_of_row, Index groups) {
   Array<Count> counters("rows by group and chunk", groups * chunks + 1);
   Count* const counter = counters.data();
   Kokkos::parallel_for(
-      "count groups", Range(0, chunks), KOKKOS_LAMBDA(Count chunk) {
+      "count groups", range(0, chunks), KOKKOS_LAMBDA(Count chunk) {
         for (Index g = 0; g < groups; ++g) counter[g * chunks + chunk] = 0;
         const Count end = Kokkos::min(rows, (chunk + 1) * chunk_rows);
         for (Count row = chunk * chunk_rows; row < end; ++row) {
@@ -29,13 +29,13 @@ Ordering order_by_group(const Array<Index>& group_of_row, Index groups) {
   Array<Index> starts("group starts", groups + 1);
   Index* const start = starts.data();
   Kokkos::parallel_for(
-      "find group starts", Range(0, groups + 1),
+      "find group starts", range(0, groups + 1),
       KOKKOS_LAMBDA(Count g) { start[g] = static_cast<Index>(counter[g * chunks]); });
 
   Array<Index> sorted_rows("ordered rows", rows);
   Index* const sorted = sorted_rows.data();
   Kokkos::parallel_for(
-      "sort by group", Range(0, chunks), KOKKOS_LAMBDA(Count chunk) {
+      "sort by group", range(0, chunks), KOKKOS_LAMBDA(Count chunk) {
         const Count end = Kokkos::min(rows, (chunk + 1) * chunk_rows);
         for (Count row = chunk * chunk_rows; row < end; ++row) {
           sorted[counter[group[row] * chunks + chunk]++] = static_cast<Index>(row);

@@ -21,12 +21,12 @@ Array<std::uint32_t> column_keys(const Pattern& matrix, const Layout& layout,
   const Index* const original = layout.original.data();
   const Index* const coarse = coarse_positions.data();
   Kokkos::parallel_for(
-      "key columns", Range(0, keys.size()), KOKKOS_LAMBDA(Count column) {
+      "key columns", range(0, keys.size()), KOKKOS_LAMBDA(Count column) {
         const Count at = column < rows ? position[column] : padded_rows + column - rows;
         key[column] = static_cast<std::uint32_t>(2 * at);
       });
   Kokkos::parallel_for(
-      "key coarse columns", Range(0, coarse_positions.size()),
+      "key coarse columns", range(0, coarse_positions.size()),
       KOKKOS_LAMBDA(Count i) { key[original[coarse[i]]] |= 1U; });
   return keys;
 }
@@ -142,7 +142,7 @@ void survey_for_sweeps(SplitMatrix& result) {
 
   const Array<Surroundings> surroundings("surroundings", surroundings_of_groups(layout));
   Index dependent_row = no_row;
-  Kokkos::parallel_reduce("survey rows", Range(0, matrix.rows()),
+  Kokkos::parallel_reduce("survey rows", range(0, matrix.rows()),
                           Survey{.offsets = matrix.offsets.data(),
                                  .columns = matrix.columns.data(),
                                  .keys = result.column_keys.data(),
@@ -175,7 +175,7 @@ void survey_for_products(SplitMatrix& result) {
   Index furthest = 0;
   Index moved = 0;
   Kokkos::parallel_reduce(
-      "survey whole rows", Range(0, layout.rows),
+      "survey whole rows", range(0, layout.rows),
       KOKKOS_LAMBDA(Count position, Index & reach, Index & shift) {
         const Index row = original[position];
         const Count first = row == no_row ? 0 : offsets[row];

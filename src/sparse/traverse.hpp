@@ -80,7 +80,7 @@ void traverse(const char* label, const Schedule& schedule, const Kernel& kernel)
       continue;
     }
 #endif
-    Kokkos::parallel_for(label, Items(0, items), body);
+    Kokkos::parallel_for(label, Items(execution(), 0, items), body);
   }
 }
 
@@ -95,7 +95,7 @@ void sweep(const char* label, const Schedule& schedule, const Kernel& kernel) {
   for (const Schedule::Stage& stage : schedule.stages) {
     const Index begin = stage.task_starts.front() * block_rows;
     const Index end = stage.task_starts.back() * block_rows;
-    Kokkos::parallel_for(label, Range(0, 1),
+    Kokkos::parallel_for(label, range(0, 1),
                          detail::InTurn<Kernel>{.kernel = kernel,
                                                 .first = ascending ? begin : end - 1,
                                                 .count = end - begin,

@@ -251,7 +251,7 @@ double norm_from_square(const Communicator& world, double square, const Array<Sc
   const Scalar* const value = x.data();
   double largest = 0;
   Kokkos::parallel_reduce(
-      "largest entry", Range(0, x.size()),
+      "largest entry", range(0, x.size()),
       KOKKOS_LAMBDA(Count i, double& part) {
         part = Kokkos::fmax(part, static_cast<double>(modulus(value[i])));
       },
@@ -259,7 +259,7 @@ double norm_from_square(const Communicator& world, double square, const Array<Sc
   const double unit = std::max(world.max(largest), std::numeric_limits<double>::min());
   double scaled = 0;
   Kokkos::parallel_reduce(
-      "scaled squares", Range(0, x.size()),
+      "scaled squares", range(0, x.size()),
       KOKKOS_LAMBDA(Count i, double& part) {
         part += squared_modulus(converted<DoubleOf<Scalar>>(value[i]) / unit);
       },

@@ -5,9 +5,8 @@ namespace strata {
 template <class Scalar>
 Rows<Scalar> generate(const Communicator& world, const Partition& partition, const Recipe& recipe) {
   const auto rows = static_cast<double>(recipe.rows);
-  // As CSR, and packed.
   require_room_for_system(world, fmt::format("a system of {} rows", recipe.rows), rows,
-                          2 * rows * recipe.entries_per_row * (sizeof(Index) + sizeof(Scalar)));
+                          bytes_of_entries<Scalar>(rows * recipe.entries_per_row));
   return assemble<Scalar>(world, partition, [&](Count row, std::vector<Term<Scalar>>& terms) {
     if constexpr (is_complex<Scalar>) {
       recipe.source(row, terms);

@@ -149,10 +149,8 @@ template Rows<double> assemble(const Communicator&, const Partition&, const RowS
 template Rows<Complex> assemble(const Communicator&, const Partition&, const RowSource<Complex>&);
 
 void require_room_for_system(const Communicator& world, std::string_view what, double rows,
-                             double bytes_of_entries) {
-  // Offsets, the layout and a few vectors.
-  constexpr double bytes_per_row = 120;
-  require_room(world, Memory::host, what, (bytes_of_entries + bytes_per_row * rows) / world.size(),
+                             double entry_bytes) {
+  require_room(world, Memory::host, what, (entry_bytes + bytes_of_row * rows) / world.size(),
                "use more nodes or a smaller system");
   if (rows / world.size() > most_rows_per_rank) {
     throw InputError("{} gives a rank over {} rows; use more ranks", what, most_rows_per_rank);

@@ -61,9 +61,17 @@ template <class Scalar>
 Rows<Scalar> assemble(const Communicator& world, const Partition& partition,
                       const RowSource<Scalar>& source);
 
+/// Offsets, the layout and a few vectors.
+inline constexpr double bytes_of_row = 120;
+/// As CSR, and packed.
+template <class Scalar>
+double bytes_of_entries(double entries) {
+  return 2 * entries * (sizeof(Index) + sizeof(Scalar));
+}
+
 /// Collective. Throws, naming `what`, unless a system of this size can be built and solved.
 void require_room_for_system(const Communicator& world, std::string_view what, double rows,
-                             double bytes_of_entries);
+                             double entry_bytes);
 
 /// Collective. Each rank tells the owners which of their rows it needs.
 HaloPlan plan_halo(const Communicator& world, const Partition& partition,

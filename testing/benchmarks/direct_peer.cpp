@@ -10,7 +10,7 @@
 #include <nlohmann/json.hpp>
 
 #include "app/commands.hpp"
-#include "app/machine.hpp"
+#include "app/outputs.hpp"
 #include "app/solve_options.hpp"
 #include "systems/rearrange.hpp"
 

@@ -6,7 +6,6 @@
 #include "app/commands.hpp"
 #include "app/console.hpp"
 #include "app/job.hpp"
-#include "benchmark/footprint.hpp"
 #include "benchmark/rating.hpp"
 #include "benchmark/stream.hpp"
 #include "core/primitives.hpp"
@@ -35,11 +34,11 @@ void time_kernels(const Communicator& world, const Settings& settings) {
                                     ? settings.text("format")
                                     : Formats::choose("", Rules::standard).text()),
       .ordering = Orderings::choose(settings.text("ordering"), Rules::research)};
-  const Job job(world, settings, {104, 104, 104}, *modules.format);
+  const Machine machine(world, settings);
+  const Job job(machine, settings, {104, 104, 104}, *modules.format);
   job.announce();
-  const Footprint footprint =
-      forecast_footprint(job.geometry().box_of(world.rank()), *modules.format);
-  require_room(world, job.placement(), footprint);
+  const Footprint footprint = forecast_footprint(job.box(), *modules.format);
+  job.require_room(footprint);
   const double triad = measure_triad(world, static_cast<Count>(footprint.device_peak));
   const Techniques techniques = Techniques::named(
       settings.text(

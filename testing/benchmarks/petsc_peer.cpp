@@ -6,6 +6,7 @@
 
 #include "app/commands.hpp"
 #include "app/machine.hpp"
+#include "app/outputs.hpp"
 #include "app/solve_options.hpp"
 
 namespace strata {

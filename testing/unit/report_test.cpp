@@ -27,6 +27,7 @@ class Report : public testing::Test {
     measured.spectral.preconditioned.solves = {{.iterations = 2}};
     measured.calibration = {.iterations = 50, .reached_target = true};
     measured.sets.residuals = {3.36952e-06, 3.36952e-06};
+    measured.sets.ends = {8, 17.8867};
     measured.sets.seconds = 17.8867;
     measured.sets.costs = {.dot = {0.425443},
                            .update = {0.219303},
@@ -47,7 +48,8 @@ class Report : public testing::Test {
             .techniques = {},
             .seconds = 10,
             .ranks = 2,
-            .memory_bytes = 4e9};
+            .memory_bytes = 4e9,
+            .known_reference = {}};
   Measurements measured;
 };
 

@@ -1,0 +1,51 @@
+// A solver of one's own: x += step (b - Ax).
+#include <solvers/method.hpp>
+
+namespace {
+
+using namespace strata;
+
+template <class Scalar>
+class Richardson final : public Method<Scalar> {
+ public:
+  Richardson(Task<Scalar>& task, const Parameters& parameters)
+      : matrix_(task.template pack<Scalar>(task.system())),
+        step_(parameters.number("step").value_or(1)),
+        r_("r", matrix_->space().layout().rows),
+        d_("correction", r_.size()),
+        ar_("A r", r_.size()) {}
+
+  std::optional<Status> improve(const Pass<Scalar>& pass) override {
+    const VectorSpace<Scalar>& space = matrix_->space();
+    pass.load(space, r_);
+    space.set_zero(d_);
+    double norm = 0;
+    do {
+      space.combine(d_, 1, d_, step_, r_);
+      matrix_->multiply(r_, ar_);
+      norm = std::sqrt(space.total(space.add_and_square(r_, -step_, ar_)));
+    } while (pass.monitor.step(norm));
+    pass.correct(space, d_);
+    return norm < 1 ? std::nullopt : std::optional(Status::diverged);
+  }
+
+ private:
+  std::shared_ptr<Matrix<Scalar>> matrix_;
+  double step_;
+  Array<Scalar> r_;
+  Array<Scalar> d_;
+  Array<Scalar> ar_;
+};
+
+constexpr std::array parameters{Parameter{"step", "1", "X", "The share of the residual to add"}};
+
+const Solvers::Entry entry({
+    .info = {.name = "richardson",
+             .rules = Rules::strict,
+             .description = "Richardson's iteration",
+             .parameters = parameters},
+    .make = solve_by<Richardson>,
+    .preconditioned = false,
+});
+
+}  // namespace

@@ -1,0 +1,25 @@
+# From the reference's format, order and arithmetic to the research rules, one step at a time.
+# Full size: --size 25% --rt 60.
+title: What each step is worth
+command: run
+size: 104
+rt: 0
+repeats: 3
+rules: research
+format: sell
+ordering: multicolor
+cases:
+  csr, natural order: {format: csr, ordering: natural, techniques: none}
+  multicolor: {format: csr, techniques: none}
+  sell: {techniques: none}
+  selective-caching: {techniques: [selective-caching]}
+  wavefront: {techniques: [selective-caching, wavefront]}
+  zero-guess: {techniques: [selective-caching, wavefront, zero-guess]}
+  kept-sums: {techniques: [selective-caching, wavefront, zero-guess, kept-sums]}
+  restricted-residual:
+    techniques: [selective-caching, wavefront, zero-guess, kept-sums, restricted-residual]
+  fused-vectors (the default):
+    techniques: &standard
+      [selective-caching, wavefront, zero-guess, kept-sums, restricted-residual, fused-vectors]
+  sell-runs (research): {format: sell-runs, techniques: *standard}
+  product-recurrence (research): {format: sell-runs}

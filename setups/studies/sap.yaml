@@ -1,0 +1,17 @@
+# SaP on dense bands, after Li, Serban and Negrut. Full size: rows up to 1000000, and
+# half-bandwidths up to 500.
+title: SaP over partitions, dominance and bandwidth
+command: solve
+solver: sap
+generate: banded
+rows: 100000
+tolerance: 1e-6
+repeats: 3
+sweep:
+  partitions: [2, 8, 32, 128]
+  dominance: [0.06, 0.2, 1]
+  half-bandwidth: [10, 50, 100]
+  coupling: [coupled, decoupled]
+exclude:
+  # These take hundreds of iterations.
+  - {dominance: 0.06, coupling: decoupled}

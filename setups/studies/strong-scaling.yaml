@@ -1,0 +1,12 @@
+# One global grid of 96 x 96 x 128, divided among more and more ranks. Full size: a grid that fills
+# the smallest allocation, and a case for each doubling.
+title: Strong scaling
+command: run
+nx: 96
+ny: 96
+rt: 0
+threads: 1
+repeats: 3
+cases:
+  1 rank: {ranks: 1, nz: 128}
+  2 ranks: {ranks: 2, npz: 2, nz: 64}

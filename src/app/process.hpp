@@ -1,0 +1,58 @@
+// This process, and those that it starts.
+#pragma once
+
+#include <filesystem>
+#include <string>
+#include <vector>
+
+#include "core/meter.hpp"
+
+namespace strata {
+
+struct Birth {
+  Stopwatch clock;
+  /// Starting MPI adds variables that would mislead a child's launcher.
+  std::vector<std::string> environment;
+};
+/// The first call must come before MPI starts.
+const Birth& birth();
+
+/// Whether mpirun or srun started this process, even as its only rank.
+bool was_launched();
+
+/// Throws if the file has been replaced since this process started.
+std::filesystem::path program_path();
+/// Differs between any two builds.
+const std::string& build_stamp();
+
+/// A short name for a text, which is the same within a build.
+std::string digest(std::string_view text);
+
+/// Whether `run_program` would find it.
+bool is_program(const std::string& name);
+
+struct Ending {
+  int status = 0;
+  /// The one that killed it, or 0.
+  int signal = 0;
+};
+
+/// Runs the arguments with no shell and both output streams in `log`. `defaults` are NAME=VALUE for
+/// what the environment leaves open. The child gets SIGTERM if this process ends first.
+Ending run_program(std::vector<std::string> arguments, const std::vector<std::string>& defaults,
+                   const std::filesystem::path& log);
+
+/// While it lives, both output streams of this process go to a file.
+class Redirection {
+ public:
+  explicit Redirection(const std::filesystem::path& log);
+  ~Redirection();
+  Redirection(const Redirection&) = delete;
+  Redirection& operator=(const Redirection&) = delete;
+
+ private:
+  int out_;
+  int errors_;
+};
+
+}  // namespace strata

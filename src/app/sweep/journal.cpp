@@ -1,0 +1,152 @@
+#include "app/sweep/journal.hpp"
+
+#include <fmt/ranges.h>
+
+#include <fstream>
+
+#include "app/outputs.hpp"
+#include "app/page/results.hpp"
+
+namespace strata {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr const char* result_name = "result.json";
+constexpr const char* record_name = "record.json";
+
+/// A file's size and time stand for its contents, which may be many gigabytes.
+std::string stamp_of(const std::string& path) {
+  return fmt::format("{} of {} bytes at {}", fs::canonical(path).string(), fs::file_size(path),
+                     fs::last_write_time(path).time_since_epoch().count());
+}
+
+std::string machine_identity(const Launcher& launcher) {
+  std::string text = fmt::format(
+      "build {}\n{}\n{}\n{}\n{}\n", build_stamp(), device::backend(), Communicator::library(),
+      kernel_field("/proc/cpuinfo", "model name"), launcher.runs_within() ? "within" : "apart");
+  for (const std::string& variable : birth().environment) {
+    if (variable.starts_with("OMP_")) text += variable + '\n';
+  }
+  return text;
+}
+
+std::string point_identity(const Sweep& sweep, const Point& point, const Launcher& launcher) {
+  std::string text = fmt::format("{} {} on {} by {}\n", sweep.command, point.labels,
+                                 launcher.ranks_of(point), launcher.prefix(point));
+  for (const auto& [name, value] : point.settings.values()) {
+    text += fmt::format("{}={}\n", name, is_input_file(name) ? stamp_of(value.text) : value.text);
+  }
+  return text;
+}
+
+/// The program's own message if there is one, and otherwise the start of a launcher's.
+std::string cause_in(const fs::path& log, const Ending& ending) {
+  if (ending.signal != 0) return fmt::format("killed by signal {}", ending.signal);
+  constexpr std::string_view own = "xhpcg: ";
+  constexpr std::size_t longest = 300;
+  std::string foreign;
+  bool in_banner = false;
+  std::ifstream lines(log);
+  for (std::string line; std::getline(lines, line);) {
+    if (line.starts_with(own) && !line.starts_with("xhpcg: warning")) {
+      return line.substr(own.size());
+    }
+    if (line.starts_with("-----")) {
+      in_banner = !in_banner;
+      if (in_banner) foreign.clear();
+    } else if (!line.empty()) {
+      foreign = ((in_banner ? foreign : "") + ' ' + line).substr(0, longest);
+    }
+  }
+  return fmt::format("exit status {}{}{}", ending.status, foreign.empty() ? "" : ":", foreign);
+}
+
+}  // namespace
+
+Journal::Journal(const Sweep& sweep, const Launcher& launcher)
+    : root_(output_folder(sweep.settings)), lock_(root_ / "points"), records_(sweep.runs()) {
+  const std::string machine = machine_identity(launcher);
+  std::string all = std::to_string(sweep.repeats);
+  for (const Point& point : sweep.points) {
+    all += digest(identities_.emplace_back(machine + point_identity(sweep, point, launcher)));
+  }
+  study_ = digest(all);
+  for (Count run = 0; run < sweep.runs(); ++run) load(run);
+}
+
+fs::path Journal::relative_folder(Count run) const {
+  return fmt::format("points/{}-{}", digest(identity_of(run)), run / std::ssize(identities_) + 1);
+}
+
+void Journal::load(Count run) {
+  const fs::path folder = root_ / relative_folder(run);
+  Json record = read_json_object(folder / record_name);
+  records_[run] = {{"status", "pending"}};
+  if (record["identity"] != digest(identity_of(run)) || !record["status"].is_string()) return;
+  if (record["has_result"] == true) {
+    Json result = read_json_object(folder / result_name);
+    if (result.empty()) return;
+    record["result"] = abridged(std::move(result));
+  }
+  for (const char* key : {"schema", "identity", "has_result"}) record.erase(key);
+  record["folder"] = relative_folder(run);
+  records_[run] = std::move(record);
+}
+
+void Journal::save(Count run, Json record) {
+  record.update(Json{{"schema", schema_version}, {"identity", digest(identity_of(run))}});
+  write_file(root_ / relative_folder(run) / record_name, json_text(record));
+  load(run);
+}
+
+std::vector<Count> Journal::open_runs() const {
+  std::vector<Count> open;
+  for (const std::string_view status : {"pending", "failed", "interrupted"}) {
+    for (Count run = 0; run < std::ssize(records_); ++run) {
+      if (records_[run].at("status") == status && !records_[run].contains("result")) {
+        open.push_back(run);
+      }
+    }
+  }
+  return open;
+}
+
+fs::path Journal::begin(Count run) {
+  fs::path folder = root_ / relative_folder(run);
+  fs::create_directories(folder);
+  save(run, {{"status", "interrupted"}, {"error", "the sweep ended while this was running"}});
+  fs::remove(folder / result_name);
+  return folder;
+}
+
+void Journal::end(Count run, const Ending& ending, double seconds) {
+  const fs::path folder = root_ / relative_folder(run);
+  const Json result = read_json_object(folder / result_name);
+  const bool has_result = !result.empty() && !result.value("partial", false) && ending.status <= 1;
+  Json record{{"status", "failed"}, {"wall_seconds", seconds}, {"has_result", has_result}};
+  if (has_result) record["status"] = status_of(result);
+  if (record["status"] == "ok" && ending.status != 0) record["status"] = "failed";
+  if (record["status"] == "failed") record["error"] = cause_in(log_in(folder), ending);
+  save(run, std::move(record));
+}
+
+Settings Journal::settings_in(const fs::path& folder, const Point& point) {
+  Settings settings = point.settings;
+  const auto set = [&](std::string_view name, const fs::path& path) {
+    settings.set(find_option(name, "", ""), path, fmt::format("the sweep's {}", name));
+  };
+  settings.erase("ranks-per-node");
+  set("json", folder / result_name);
+  if (settings.find("output") != nullptr) {
+    set("output", folder / fs::path(settings.text("output")).filename());
+  }
+  if (settings.command != "run") return settings;
+  set("output-dir", folder);
+  if (settings.find("reference-cache") == nullptr) {
+    set("reference-cache", folder.parent_path() / "reference");
+  }
+  return settings;
+}
+
+}  // namespace strata

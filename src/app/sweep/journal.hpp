@@ -1,0 +1,55 @@
+// The runs of a sweep on disk. Each has a folder whose name follows from everything that could
+// change its result, so a changed setup or build never finds another's runs.
+#pragma once
+
+#include <filesystem>
+
+#include "app/files.hpp"
+#include "app/json.hpp"
+#include "app/sweep/launcher.hpp"
+
+namespace strata {
+
+class Journal {
+ public:
+  /// Reads what earlier sweeps have left in the output folder, and keeps others out of it.
+  Journal(const Sweep& sweep, const Launcher& launcher);
+
+  /// Differs between any two sweeps whose runs differ.
+  [[nodiscard]] const std::string& study() const { return study_; }
+
+  // Runs are numbered round by round, so that a machine's drift spreads over all points.
+
+  /// Those with no result. Any that were tried come last, so one that takes the sweep down with it
+  /// cannot hold up the rest.
+  [[nodiscard]] std::vector<Count> open_runs() const;
+  /// With `status`, and perhaps `error`, `wall_seconds`, `folder` and `result`.
+  [[nodiscard]] const Json& record(Count run) const { return records_[run]; }
+
+  /// Marks the run as interrupted, in case `end` never comes. Returns its folder.
+  std::filesystem::path begin(Count run);
+  void end(Count run, const Ending& ending, double seconds);
+
+  /// The point's settings, with its files in `folder`.
+  static Settings settings_in(const std::filesystem::path& folder, const Point& point);
+  static std::filesystem::path log_in(const std::filesystem::path& folder) {
+    return folder / "log.txt";
+  }
+
+ private:
+  [[nodiscard]] std::filesystem::path relative_folder(Count run) const;
+  [[nodiscard]] const std::string& identity_of(Count run) const {
+    return identities_[run % identities_.size()];
+  }
+  void save(Count run, Json record);
+  void load(Count run);
+
+  std::filesystem::path root_;
+  FolderLock lock_;
+  /// By point.
+  std::vector<std::string> identities_;
+  std::string study_;
+  std::vector<Json> records_;
+};
+
+}  // namespace strata

@@ -1,0 +1,104 @@
+#include "app/sweep/launcher.hpp"
+
+#include <algorithm>
+
+#include "app/build_info.hpp"
+#include "app/commands.hpp"
+#include "app/console.hpp"
+
+namespace strata {
+namespace {
+
+bool mentions(const std::vector<std::string>& words, std::string_view marker) {
+  return std::ranges::any_of(
+      words, [&](const std::string& word) { return word.find(marker) != std::string::npos; });
+}
+
+void fill_in(std::vector<std::string>& words, std::string_view marker, const std::string& value) {
+  for (std::string& word : words) {
+    for (std::size_t at = word.find(marker); at != std::string::npos;
+         at = word.find(marker, at + value.size())) {
+      word.replace(at, marker.size(), value);
+    }
+  }
+}
+
+}  // namespace
+
+Launcher::Launcher(const Communicator& world, const Sweep& sweep)
+    : world_(world), sweep_(&sweep), within_(world.size() > 1 || was_launched()), cores_(world) {}
+
+int Launcher::ranks_of(const Point& point) const { return point.ranks.value_or(world_.size()); }
+
+std::vector<std::string> Launcher::prefix(const Point& point) const {
+  if (within_) return {};
+  std::vector<std::string> words = sweep_->settings.words("launcher");
+  if (words.empty() && ranks_of(point) == 1) return {};
+  if (words.empty()) {
+    words = {build_info::mpiexec};
+    // The ranks then divide the node's cores themselves, whatever their threads.
+    if (!words.front().ends_with("srun")) words.insert(words.end(), {"--bind-to", "none"});
+  }
+  if (point.ranks && !mentions(words, "{ranks}")) words.insert(words.end(), {"-n", "{ranks}"});
+  fill_in(words, "{ranks}", std::to_string(ranks_of(point)));
+  fill_in(words, "{threads}", point.settings.text("threads"));
+  return words;
+}
+
+void Launcher::check(const Point& point) const {
+  const Settings& own = sweep_->settings;
+  if (ranks_of(point) > 1 && !build_info::has_mpi) {
+    point.settings.refuse("ranks", "this build has no MPI");
+  }
+  if (within_) {
+    if (ranks_of(point) <= world_.size()) return;
+    point.settings.refuse("ranks", fmt::format("the sweep was started on {} rank(s), and launchers "
+                                               "cannot nest; start it on more, or without mpirun",
+                                               world_.size()));
+  }
+  if (mentions(own.words("launcher"), "{threads}") && point.settings.find("threads") == nullptr) {
+    throw InputError("{} has {{threads}}, but no threads are given", own.find("launcher")->origin);
+  }
+  const std::vector<std::string> words = prefix(point);
+  if (words.empty() || is_program(words.front())) return;
+  const Settings::Value* const given = own.find("launcher");
+  throw InputError("{}the launcher '{}' is not a program here; set launcher to one that is",
+                   given != nullptr ? given->origin + ": " : "", words.front());
+}
+
+Ending Launcher::run(const Point& point, const Settings& settings,
+                     const std::filesystem::path& log) {
+  if (within_) return run_within(point, settings, log);
+  std::vector<std::string> arguments = prefix(point);
+  // Open MPI otherwise takes a third of a second to look for a network that one rank never uses.
+  std::vector<std::string> defaults;
+  if (arguments.empty()) defaults = {"OMPI_MCA_pml=ob1", "OMPI_MCA_ess_singleton_isolated=1"};
+  arguments.insert(arguments.end(), {program_path(), settings.command});
+  for (const auto& [name, value] : settings.values()) {
+    arguments.push_back(fmt::format("--{}={}", name, value.text));
+  }
+  cores_.claim();
+  return run_program(std::move(arguments), defaults, log);
+}
+
+Ending Launcher::run_within(const Point& point, const Settings& settings,
+                            const std::filesystem::path& log) {
+  if (!runtime_) runtime_.emplace(world_, 1);
+  std::optional<Redirection> redirection;
+  world_.on_root([&] { redirection.emplace(log); });
+  Ending ending;
+  if (const std::optional<Communicator> some = world_.lowest(ranks_of(point))) {
+    // Those that take part share the cores of those that do not.
+    cores_.claim();
+    try {
+      ending.status = find_command(settings.command, "").execute(*some, settings);
+    } catch (const InputError& error) {
+      complain(*some, error.what());
+      ending.status = exit_bad_input;
+    }
+  }
+  world_.sleep_until_all_arrive();
+  return ending;
+}
+
+}  // namespace strata

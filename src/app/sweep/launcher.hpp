@@ -1,0 +1,40 @@
+#pragma once
+
+#include <filesystem>
+#include <optional>
+
+#include "app/process.hpp"
+#include "app/sweep/sweep.hpp"
+#include "parallel/placement.hpp"
+
+namespace strata {
+
+/// Runs a sweep's points: each as a process of its own or, under a launcher, which cannot nest, on
+/// the lowest of the running ranks.
+class Launcher {
+ public:
+  /// Collective.
+  Launcher(const Communicator& world, const Sweep& sweep);
+
+  [[nodiscard]] bool runs_within() const { return within_; }
+  [[nodiscard]] int ranks_of(const Point& point) const;
+  /// Throws if it could not start the point.
+  void check(const Point& point) const;
+  /// What stands in front of the program; nothing if it is started directly or runs within.
+  [[nodiscard]] std::vector<std::string> prefix(const Point& point) const;
+
+  /// Collective; the result counts on the root. All output goes to `log`.
+  Ending run(const Point& point, const Settings& settings, const std::filesystem::path& log);
+
+ private:
+  Ending run_within(const Point& point, const Settings& settings, const std::filesystem::path& log);
+
+  Communicator world_;
+  const Sweep* sweep_;
+  bool within_;
+  CorePool cores_;
+  /// Kokkos can start only once in a process, so this keeps it running between points.
+  std::optional<Placement> runtime_;
+};
+
+}  // namespace strata

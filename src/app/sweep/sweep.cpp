@@ -1,0 +1,124 @@
+#include "app/sweep/sweep.hpp"
+
+#include <algorithm>
+
+#include "app/machine.hpp"
+#include "app/sources.hpp"
+
+namespace strata {
+namespace {
+
+/// A flag fixes its own axis, and removes one that it would override.
+void apply_flags(const Settings& flags, std::vector<Axis>& axes) {
+  std::erase_if(axes, [&](const Axis& axis) {
+    return axis.name != case_axis && flags.decides(axis.name) && flags.find(axis.name) == nullptr;
+  });
+  for (Axis& axis : axes) {
+    if (flags.find(axis.name) != nullptr) {
+      axis.steps = {{.label = flags.text(axis.name), .settings = {}}};
+    }
+  }
+}
+
+/// The step on each axis of a point of the product, in which the last axis runs fastest.
+std::vector<const Axis::Step*> steps_of(Count number, const std::vector<Axis>& axes) {
+  std::vector<const Axis::Step*> steps(axes.size());
+  for (std::size_t axis = axes.size(); axis-- > 0;) {
+    const Count length = std::ssize(axes[axis].steps);
+    steps[axis] = &axes[axis].steps[number % length];
+    number /= length;
+  }
+  return steps;
+}
+
+bool is_excluded(const Study& study, const std::vector<const Axis::Step*>& steps) {
+  return std::ranges::any_of(study.exclusions, [&](const Exclusion& exclusion) {
+    return std::ranges::all_of(exclusion, [&](const auto& condition) {
+      const auto axis = std::ranges::find(study.axes, condition.first, &Axis::name);
+      return axis != study.axes.end() &&
+             condition.second.contains(steps[axis - study.axes.begin()]->label);
+    });
+  });
+}
+
+/// Moves the sweep's own options out of `from`, unless a stronger source has given them.
+void take_own(Settings& from, Settings& own) {
+  Settings taken = from;
+  for (const Option& option : all_options()) {
+    (is_sweeps_own(option.name) ? from : taken).erase(option.name);
+  }
+  own.fall_back_on(taken);
+}
+
+/// Every point holds a copy of each of its values.
+void require_short_values(const Settings& settings) {
+  constexpr std::size_t longest = 4096;
+  for (const auto& [name, value] : settings.values()) {
+    if (value.text.size() > longest) {
+      throw InputError("{} is over {} characters long", value.origin, longest);
+    }
+  }
+}
+
+}  // namespace
+
+std::string Sweep::name_of(const Point& point) const {
+  std::string name;
+  for (std::size_t axis = 0; axis < axes.size(); ++axis) {
+    name += fmt::format("{}{}={}", axis == 0 ? "" : " ", axes[axis], point.labels[axis]);
+  }
+  return name.empty() ? title : name;
+}
+
+Sweep read_sweep(const Communicator& world, const Settings& flags) {
+  const std::filesystem::path path = flags.text("setup");
+  if (path.empty()) throw InputError("sweep needs a setup file: xhpcg sweep SETUP.yaml");
+  Study study = parse_study(read_for_all(world, path), path);
+  Sweep sweep;
+  sweep.command = study.base.command.empty() ? "run" : study.base.command;
+  if (!find_option("threads", "", "").applies_to(sweep.command)) {
+    throw InputError("{}: the command is '{}', but a sweep's points take run, verify or solve",
+                     path.string(), sweep.command);
+  }
+  Settings common = flags;
+  common.command = sweep.command;
+  take_own(common, sweep.settings);
+  take_own(study.base, sweep.settings);
+  sweep.settings.command = "sweep";
+  sweep.title = sweep.settings.text("title", path.stem().string());
+  sweep.repeats = sweep.settings.count("repeats", most_runs).value_or(1);
+
+  apply_flags(common, study.axes);
+  const Settings hpcg_dat = read_hpcg_dat(world, sweep.command);
+  Count product = 1;
+  for (const Axis& axis : study.axes) {
+    sweep.axes.push_back(axis.name);
+    product *= std::ssize(axis.steps);
+  }
+  for (Count number = 0; number < product; ++number) {
+    const std::vector<const Axis::Step*> steps = steps_of(number, study.axes);
+    if (is_excluded(study, steps)) continue;
+    Point& point = sweep.points.emplace_back();
+    Settings from_file = study.base;
+    for (const Axis::Step* step : steps) {
+      point.labels.push_back(step->label);
+      from_file.overlay(step->settings);
+    }
+    point.settings = common;
+    point.settings.fall_back_on(from_file);
+    require_applicable(point.settings);
+    require_short_values(point.settings);
+    point.settings.fall_back_on(hpcg_dat);
+    point.ranks = requested_ranks(point.settings);
+  }
+  if (sweep.points.empty()) {
+    throw InputError("{}: the exclusions leave no point to run", path.string());
+  }
+  if (sweep.runs() > most_runs) {
+    sweep.settings.refuse(
+        "repeats", fmt::format("that makes {} runs, and the limit is {}", sweep.runs(), most_runs));
+  }
+  return sweep;
+}
+
+}  // namespace strata

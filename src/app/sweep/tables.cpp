@@ -1,0 +1,99 @@
+#include "app/sweep/tables.hpp"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <algorithm>
+
+namespace strata {
+namespace {
+
+std::vector<std::string> details_of(const std::string& command) {
+  if (command == "run") {
+    return {"iterations", "achieved_gbs", "stream_gbs", "equations", "ranks", "threads"};
+  }
+  if (command == "verify") return {"ranks", "threads"};
+  return {"iterations", "residual", "setup_seconds", "solve_seconds", "bytes_exchanged",
+          "rows",       "nonzeros", "ranks",         "threads"};
+}
+
+/// The axes' labels, and then each key from the point or else from its median run.
+Table table_of(const Json& results, std::vector<std::string> keys, int digits) {
+  const std::vector<std::string> axes = results.at("axes");
+  std::erase_if(keys, [&](const std::string& key) { return std::ranges::count(axes, key) > 0; });
+  Table table{axes};
+  table.front().insert(table.front().end(), keys.begin(), keys.end());
+  for (const Json& point : results.at("points")) {
+    std::vector<std::string>& row = table.emplace_back();
+    for (const std::string& axis : axes) row.push_back(point.at("axes").at(axis));
+    for (const std::string& key : keys) {
+      const Json value = (point.contains(key) ? point : point.at("result")).value(key, Json(""));
+      if (value.is_string()) {
+        row.push_back(value);
+      } else if (value.is_number_float()) {
+        row.push_back(fmt::format("{:.{}g}", value.get<double>(), digits));
+      } else {
+        row.push_back(value.is_null() ? "" : value.dump());
+      }
+    }
+  }
+  return table;
+}
+
+/// In characters of UTF-8.
+std::size_t width_of(const std::string& text) {
+  return std::ranges::count_if(text, [](unsigned char byte) { return (byte & 0xC0U) != 0x80U; });
+}
+
+}  // namespace
+
+std::string aligned(const Table& table) {
+  std::vector<std::size_t> widths(table.front().size());
+  for (const std::vector<std::string>& row : table) {
+    for (std::size_t k = 0; k < row.size(); ++k) widths[k] = std::max(widths[k], width_of(row[k]));
+  }
+  std::string text;
+  for (const std::vector<std::string>& row : table) {
+    for (std::size_t k = 0; k < row.size(); ++k) {
+      text.append("  ").append(row[k]).append(widths[k] - width_of(row[k]), ' ');
+    }
+    text.erase(text.find_last_not_of(' ') + 1);
+    text += '\n';
+  }
+  return text;
+}
+
+std::string results_table(const Json& results) {
+  const std::string metric = results.at("metric");
+  std::vector<std::string> keys{metric};
+  if (results.at("repeats") > 1) keys.insert(keys.end(), {metric + "_min", metric + "_max"});
+  if (results.at("of") != "verify") keys.emplace_back("iterations");
+  keys.emplace_back("status");
+  return aligned(table_of(results, keys, 4));
+}
+
+std::string results_csv(const Json& results) {
+  const std::string metric = results.at("metric");
+  std::vector<std::string> keys{metric,   metric + "_min", metric + "_max",
+                                "spread", "repeats",       "status"};
+  std::ranges::copy(details_of(results.at("of")), std::back_inserter(keys));
+  keys.emplace_back("error");
+  Table table = table_of(results, keys, 9);
+  std::string text;
+  for (std::vector<std::string>& row : table) {
+    std::ranges::transform(row, row.begin(), csv_cell);
+    row.push_back(text.empty() ? "schema" : results.at("schema").dump());
+    text += fmt::format("{}\n", fmt::join(row, ","));
+  }
+  return text;
+}
+
+std::string csv_cell(std::string text) {
+  if (text.find_first_of("=+-@\t\r") == 0) text.insert(text.begin(), '\'');
+  if (text.find_first_of(",;\"\t\r\n") == std::string::npos) return text;
+  std::string quoted(1, '"');
+  for (const char letter : text) quoted.append(letter == '"' ? 2 : 1, letter);
+  return quoted + '"';
+}
+
+}  // namespace strata

@@ -1,0 +1,227 @@
+#include "app/commands.hpp"
+#include "app/console.hpp"
+#include "app/outputs.hpp"
+#include "app/page/page.hpp"
+#include "app/page/results.hpp"
+#include "app/sweep/journal.hpp"
+#include "app/sweep/outlook.hpp"
+#include "app/sweep/tables.hpp"
+
+namespace strata {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr std::array summary_names{"results.json", "results.csv", "report.html"};
+
+/// Returns each point's effort.
+std::vector<Effort> check_all(const Communicator& alone, const Sweep& sweep,
+                              const Launcher& launcher) {
+  std::vector<Effort> efforts;
+  for (const Point& point : sweep.points) {
+    try {
+      // A dry run may ask about more ranks than could start here.
+      if (!sweep.settings.flag("dry-run") || launcher.runs_within()) launcher.check(point);
+      for (const auto& [name, value] : point.settings.values()) {
+        if (is_input_file(name) && !fs::is_regular_file(value.text)) {
+          point.settings.refuse(name, "there is no such file");
+        }
+      }
+      efforts.push_back(check_point(alone, point, launcher.ranks_of(point)));
+    } catch (const InputError& error) {
+      if (sweep.axes.empty()) throw;
+      throw InputError("{} (at {})", error.what(), sweep.name_of(point));
+    }
+  }
+  return efforts;
+}
+
+/// The root's part of a sweep: it picks the runs, and keeps the files up to date.
+class Clerk {
+ public:
+  Clerk(const Communicator& world, const Sweep& sweep, const Launcher& launcher,
+        std::vector<Effort> efforts)
+      : world_(&world),
+        sweep_(&sweep),
+        folder_(output_folder(sweep.settings)),
+        journal_(sweep, launcher),
+        open_(journal_.open_runs()),
+        efforts_(std::move(efforts)) {
+    set_other_studies_aside();
+    if (std::ssize(open_) < sweep.runs()) {
+      say(world, "Resuming: {} of {} runs are on disk", sweep.runs() - std::ssize(open_),
+          sweep.runs());
+    }
+    for (const Count run : open_) add(left_, run, 1);
+    write_summaries();
+    stopped_.emplace([this] {
+      write_summaries();
+      complain(*world_, "stopped by a signal; the same command resumes the sweep");
+    });
+  }
+
+  /// "POINT FOLDER", or nothing at the end.
+  std::string begin_next() {
+    if (done_ == open_.size()) return {};
+    const auto held = hold_signals();
+    run_clock_ = {};
+    return fmt::format("{} {}", open_[done_] % sweep_->points.size(),
+                       journal_.begin(open_[done_]).string());
+  }
+
+  void end(const Ending& ending) {
+    const auto held = hold_signals();
+    const Count run = open_[done_++];
+    const double seconds = run_clock_.seconds();
+    journal_.end(run, ending, seconds);
+    add(left_, run, -1);
+    if (journal_.record(run).contains("result")) {
+      add(spent_, run, 1);
+      spent_seconds_ += seconds;
+    }
+    say_progress(run);
+    // The summaries grow with the points, so a long sweep of short points rewrites them less often.
+    constexpr double rest_per_write = 30;
+    if (since_written_.seconds() >= rest_per_write * write_seconds_) write_summaries();
+  }
+
+  /// Returns whether every point is ok.
+  bool finish() {
+    const auto held = hold_signals();
+    const Json results = write_summaries();
+    write_results(sweep_->settings, results);
+    say(*world_, "\n{}", results_table(results));
+    const Json& points = results.at("points");
+    const auto failures = std::count_if(
+        points.begin(), points.end(), [](const Json& point) { return point.at("status") != "ok"; });
+    if (failures > 0) say(*world_, "{} of {} points are not ok", failures, points.size());
+    say(*world_, "Results: {}, with results.csv and results.json beside it",
+        (folder_ / "report.html").lexically_normal().string());
+    return failures == 0;
+  }
+
+ private:
+  void set_other_studies_aside() const {
+    if (read_json_object(folder_ / "results.json")["study"] == journal_.study()) return;
+    fs::path aside;
+    for (const char* name : summary_names) {
+      if (!fs::exists(folder_ / name)) continue;
+      for (int number = 1; aside.empty(); ++number) {
+        const fs::path free = folder_ / fmt::format("earlier-{}", number);
+        if (!fs::exists(free) && fs::create_directory(free)) aside = free;
+      }
+      fs::rename(folder_ / name, aside / name);
+    }
+    if (aside.empty()) return;
+    say(*world_, "The results of another setup or build are now in {}",
+        aside.lexically_normal().string());
+  }
+
+  Json write_summaries() {
+    const Stopwatch writing;
+    Json results = study_document(sweep_->title, sweep_->command, sweep_->axes, sweep_->repeats);
+    results["study"] = journal_.study();
+    results["complete"] = done_ == open_.size();
+    const Count points = std::ssize(sweep_->points);
+    for (Count k = 0; k < points; ++k) {
+      std::vector<Json> runs;
+      for (Count run = k; run < sweep_->runs(); run += points) runs.push_back(journal_.record(run));
+      const Point& point = sweep_->points[k];
+      add_point(results, point.labels, options_json(point.settings), std::move(runs));
+    }
+    write_file(folder_ / "results.json", json_text(results, 1));
+    write_file(folder_ / "results.csv", results_csv(results));
+    write_file(folder_ / "report.html", report_page(results));
+    write_seconds_ = writing.seconds();
+    since_written_ = {};
+    return results;
+  }
+
+  void add(Effort& total, Count run, double sign) const {
+    // Starting a point costs about as much as this many entries do.
+    constexpr double least_entries = 1e6;
+    const Effort& effort = efforts_[run % efforts_.size()];
+    total.fixed_seconds += sign * effort.fixed_seconds;
+    total.entries += sign * (effort.entries + least_entries);
+  }
+
+  void say_progress(Count run) const {
+    const Json& record = journal_.record(run);
+    std::string outcome = record.at("status");
+    if (record.contains("error")) {
+      outcome +=
+          fmt::format(": {}; see {}", record.at("error").get<std::string>(),
+                      Journal::log_in(folder_ / record.at("folder")).lexically_normal().string());
+    } else if (outcome == "ok") {
+      outcome = fmt::format("{:.4g} {}", measure_of(sweep_->command, record),
+                            sweep_->command == "run" ? "GFLOP/s" : "s");
+    }
+    std::string left;
+    if (done_ < open_.size() && spent_.entries > 0) {
+      const double per_entry =
+          std::max(0.0, spent_seconds_ - spent_.fixed_seconds) / spent_.entries;
+      left = fmt::format("; about {} left",
+                         spoken_time(left_.fixed_seconds + per_entry * left_.entries));
+    }
+    say(*world_, "[{}/{}] {}: {}{}", sweep_->runs() - std::ssize(open_) + static_cast<Count>(done_),
+        sweep_->runs(), sweep_->name_of(sweep_->points[run % sweep_->points.size()]), outcome,
+        left);
+  }
+
+  const Communicator* world_;
+  const Sweep* sweep_;
+  fs::path folder_;
+  Journal journal_;
+  std::vector<Count> open_;
+  std::size_t done_ = 0;
+  std::vector<Effort> efforts_;
+  Effort left_;
+  Effort spent_;
+  double spent_seconds_ = 0;
+  Stopwatch run_clock_;
+  Stopwatch since_written_;
+  double write_seconds_ = 0;
+  std::optional<OnSignal> stopped_;
+};
+
+}  // namespace
+
+int sweep_command(const Communicator& world, const Settings& flags) {
+  const Sweep sweep = read_sweep(world, flags);
+  Launcher launcher(world, sweep);
+  const Communicator alone = world.self();
+  std::vector<Effort> efforts;
+  world.on_root([&] {
+    efforts = check_all(alone, sweep, launcher);
+    require_creatable_folder(output_folder(sweep.settings));
+  });
+  require_writable(world, sweep.settings, "json");
+  require_writable(world, sweep.settings, "html");
+  say(world, "{}: {} point(s) of 'xhpcg {}', {} time(s) each{}\n", sweep.title, sweep.points.size(),
+      sweep.command, sweep.repeats,
+      launcher.runs_within() ? fmt::format(", within the {} running rank(s)", world.size()) : "");
+  if (sweep.settings.flag("dry-run")) {
+    say_outlook(world, sweep, launcher);
+    return exit_success;
+  }
+
+  std::unique_ptr<Clerk> clerk;
+  world.on_root(
+      [&] { clerk = std::make_unique<Clerk>(world, sweep, launcher, std::move(efforts)); });
+  while (true) {
+    std::string order;
+    world.on_root([&] { order = clerk->begin_next(); });
+    order = world.broadcast(std::move(order));
+    if (order.empty()) break;
+    const Point& point = sweep.points[std::stoul(order)];
+    const fs::path folder = order.substr(order.find(' ') + 1);
+    const Ending ending =
+        launcher.run(point, Journal::settings_in(folder, point), Journal::log_in(folder));
+    world.on_root([&] { clerk->end(ending); });
+  }
+  bool failed = false;
+  world.on_root([&] { failed = !clerk->finish(); });
+  return world.any(failed) ? exit_failure : exit_success;
+}
+
+}  // namespace strata
