@@ -3,6 +3,7 @@ project(StrataHPCG VERSION 0.1.0 LANGUAGES CXX)
 
 option(STRATA_MPI "Run on several ranks through MPI" ON)
 option(STRATA_TESTS "Build the tests and benchmarks, which need GoogleTest" OFF)
+option(STRATA_FUZZER "With the tests, build the fuzzer of the parsers, which needs Clang" OFF)
 option(STRATA_WERROR "Treat warnings as errors" OFF)
 option(STRATA_REQUIRE_CUDA "Stop unless Kokkos has its CUDA back end" OFF)
 set(STRATA_ARCH native CACHE STRING "The processor to compile for, as -march takes it; empty for the compiler's default")

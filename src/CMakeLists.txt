@@ -75,7 +75,7 @@ else()
 endif()
 
 # With the solvers' options, and nothing else of the program.
-add_library(strata_library STATIC app/options.cpp app/solve_options.cpp library/session.cpp)
+add_library(strata_library STATIC app/settings/options.cpp app/settings/solve_options.cpp library/session.cpp)
 target_link_libraries(strata_library PUBLIC strata)
 
 if(STRATA_MPI)
@@ -87,28 +87,27 @@ endif()
 configure_file(app/build_info.hpp.in generated/app/build_info.hpp)
 include(${PROJECT_SOURCE_DIR}/cmake/Page.cmake)
 add_library(strata_app STATIC
-  app/command_line.cpp
   app/commands.cpp
   app/compare_command.cpp
-  app/files.cpp
-  app/geometry_options.cpp
-  app/hpcg_dat.cpp
   app/job.cpp
-  app/json.cpp
   app/list_command.cpp
   app/machine.cpp
-  app/outputs.cpp
+  app/output/json.cpp
+  app/output/outputs.cpp
+  app/output/run_output.cpp
+  app/output/table.cpp
+  app/output/vector_file.cpp
   app/page/page.cpp
   app/page/results.cpp
-  app/process.cpp
   app/reference_cache.cpp
   app/run_command.cpp
-  app/run_output.cpp
-  app/run_request.cpp
-  app/setup_file.cpp
-  app/signals.cpp
+  app/settings/command_line.cpp
+  app/settings/geometry_options.cpp
+  app/settings/hpcg_dat.cpp
+  app/settings/run_request.cpp
+  app/settings/setup_file.cpp
+  app/settings/sources.cpp
   app/solve_command.cpp
-  app/sources.cpp
   app/speeds.cpp
   app/sweep/journal.cpp
   app/sweep/launcher.cpp
@@ -116,7 +115,9 @@ add_library(strata_app STATIC
   app/sweep/sweep.cpp
   app/sweep/tables.cpp
   app/sweep_command.cpp
-  app/vector_file.cpp
+  app/system/files.cpp
+  app/system/process.cpp
+  app/system/signals.cpp
   app/verify_command.cpp)
 target_include_directories(strata_app PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/generated)
 target_link_libraries(strata_app PUBLIC strata_library nlohmann_json::nlohmann_json

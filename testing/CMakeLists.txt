@@ -29,6 +29,25 @@ target_link_libraries(test_modules PRIVATE strata Kokkos::kokkos)
 add_executable(xhpcg_with_test_modules ${PROJECT_SOURCE_DIR}/src/app/main.cpp)
 target_link_libraries(xhpcg_with_test_modules PRIVATE strata_app strata_modules test_modules)
 
+# tools/check-install builds this on its own. Here it only gives clang-tidy its commands.
+file(GLOB example_sources ${PROJECT_SOURCE_DIR}/docs/example_project/*.cpp)
+add_library(example_project OBJECT EXCLUDE_FROM_ALL ${example_sources})
+target_link_libraries(example_project PRIVATE strata)
+
+# Its own copies of the parsers are instrumented, and take the place of the libraries'.
+add_executable(fuzz_parsers EXCLUDE_FROM_ALL fuzz/parsers.cpp)
+target_link_libraries(fuzz_parsers PRIVATE strata_app strata_modules)
+if(STRATA_FUZZER)
+  set(parsers app/settings/command_line app/settings/geometry_options app/settings/hpcg_dat app/settings/options
+    app/settings/setup_file app/speeds core/parameters systems/market_syntax)
+  list(TRANSFORM parsers REPLACE ".+" "${PROJECT_SOURCE_DIR}/src/\\0.cpp")
+  set(sanitizers -fsanitize=fuzzer,address,undefined -fno-sanitize-recover=all)
+  target_sources(fuzz_parsers PRIVATE ${parsers})
+  target_compile_options(fuzz_parsers PRIVATE -O1 -g1 ${sanitizers})
+  target_link_options(fuzz_parsers PRIVATE ${sanitizers})
+  target_link_libraries(fuzz_parsers PRIVATE CLI11::CLI11 yaml-cpp::yaml-cpp)
+endif()
+
 file(GLOB unit_sources CONFIGURE_DEPENDS unit/*.cpp)
 add_executable(unit_tests ${unit_sources})
 target_compile_definitions(unit_tests PRIVATE SOURCE_DIR="${PROJECT_SOURCE_DIR}")
@@ -40,11 +59,12 @@ file(GLOB end_to_end_sources CONFIGURE_DEPENDS end_to_end/*.cpp)
 add_executable(end_to_end_tests ${end_to_end_sources})
 target_compile_definitions(end_to_end_tests PRIVATE SOURCE_DIR="${PROJECT_SOURCE_DIR}")
 target_link_libraries(end_to_end_tests PRIVATE strata_flags fmt::fmt nlohmann_json::nlohmann_json GTest::gmock_main)
+precompile(end_to_end_tests <gmock/gmock.h> <nlohmann/json.hpp>)
 add_dependencies(end_to_end_tests xhpcg xhpcg_with_test_modules)
 
 add_test(NAME unit COMMAND unit_tests)
 set_tests_properties(unit PROPERTIES LABELS unit)
-add_test(NAME end_to_end COMMAND end_to_end_tests)
+add_test(NAME end_to_end COMMAND end_to_end_tests --gtest_filter=-Slow*)
 set(tests unit end_to_end)
 if(STRATA_MPI)
   foreach(ranks 2 3 4 6 8)
@@ -62,6 +82,10 @@ set(environment
   OMPI_MCA_rmaps_base_oversubscribe=1
   PRTE_MCA_rmaps_default_mapping_policy=:oversubscribe)
 set_tests_properties(${tests} PROPERTIES ENVIRONMENT "${environment}" TIMEOUT 900)
+
+# Only for 'ctest -C slow'.
+add_test(NAME slow CONFIGURATIONS slow COMMAND end_to_end_tests --gtest_filter=Slow*)
+set_tests_properties(slow PROPERTIES ENVIRONMENT "${environment}" TIMEOUT 1800)
 
 # For tools/check-cuda.
 set(kernel_sources)

@@ -1,6 +1,6 @@
 // Deliberately wrong modules, which the end-to-end tests expect the checks to catch.
 #include "core/primitives.hpp"
-#include "sparse/format.hpp"
+#include "solvers/method.hpp"
 
 namespace strata {
 namespace {
@@ -41,6 +41,25 @@ Ordering all_at_once(const Graph& graph, const Parameters& /*parameters*/) {
   const Index rows = graph.matrix.rows();
   return {.rows = counting(rows), .group_starts = {0, rows}};
 }
+
+/// Fails on every rank but the root, which is left waiting for them.
+template <class Scalar>
+class Deserter final : public Method<Scalar> {
+ public:
+  Deserter(Task<Scalar>& task, const Parameters& /*parameters*/) {
+    if (!task.world().is_root()) throw std::runtime_error("deserted");
+    task.world().barrier();
+  }
+  std::optional<Status> improve(const Pass<Scalar>& pass) override {
+    pass.keep();
+    return Status::breakdown;
+  }
+};
+
+const Solvers::Entry deserter({
+    .info = {.name = "deserter", .rules = Rules::strict, .description = "Fails on some ranks"},
+    .make = solve_by<Deserter>,
+});
 
 const Formats::Entry knows_values({
     .info = {.name = "knows-values",

@@ -155,7 +155,7 @@ class Bicg final : public Method<Scalar> {
  public:
   Bicg(Task<Scalar>& task, const Parameters& parameters)
       : task_(&task),
-        symmetric_(is_symmetric(task.system().rows(), false)),
+        symmetric_(task.is_symmetric(false)),
         a_(packed(task, !symmetric_ && parameters.text("adjoint") == "auto")),
         space_(&a_.matrix->space()),
         fused_(parameters.text("fused") == "yes"),

@@ -9,9 +9,9 @@ tolerance: 1e-6
 repeats: 3
 sweep:
   partitions: [2, 8, 32, 128]
-  dominance: [0.06, 0.2, 1]
+  dominance: [0.1, 0.3, 1]
   half-bandwidth: [10, 50, 100]
   coupling: [coupled, decoupled]
 exclude:
   # These take hundreds of iterations.
-  - {dominance: 0.06, coupling: decoupled}
+  - {dominance: 0.1, coupling: decoupled}

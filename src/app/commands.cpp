@@ -11,8 +11,8 @@
 
 #include "app/build_info.hpp"
 #include "app/console.hpp"
-#include "app/process.hpp"
-#include "app/sources.hpp"
+#include "app/settings/sources.hpp"
+#include "app/system/process.hpp"
 #include "parallel/placement.hpp"
 
 namespace strata {

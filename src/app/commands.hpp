@@ -4,7 +4,7 @@
 #include <string_view>
 #include <vector>
 
-#include "app/options.hpp"
+#include "app/settings/options.hpp"
 #include "parallel/communicator.hpp"
 
 namespace strata {

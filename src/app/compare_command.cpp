@@ -3,10 +3,10 @@
 
 #include "app/commands.hpp"
 #include "app/console.hpp"
-#include "app/files.hpp"
-#include "app/outputs.hpp"
+#include "app/output/outputs.hpp"
+#include "app/output/table.hpp"
 #include "app/speeds.hpp"
-#include "app/sweep/tables.hpp"
+#include "app/system/files.hpp"
 
 namespace strata {
 namespace {

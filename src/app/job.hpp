@@ -1,7 +1,7 @@
 #pragma once
 
-#include "app/geometry_options.hpp"
 #include "app/machine.hpp"
+#include "app/settings/geometry_options.hpp"
 #include "benchmark/footprint.hpp"
 
 namespace strata {

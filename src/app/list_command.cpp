@@ -1,6 +1,6 @@
 #include "app/commands.hpp"
 #include "app/console.hpp"
-#include "app/outputs.hpp"
+#include "app/output/outputs.hpp"
 #include "core/techniques.hpp"
 #include "solvers/method.hpp"
 

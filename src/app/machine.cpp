@@ -4,8 +4,8 @@
 
 #include "app/build_info.hpp"
 #include "app/console.hpp"
-#include "app/json.hpp"
-#include "app/outputs.hpp"
+#include "app/output/json.hpp"
+#include "app/output/outputs.hpp"
 
 namespace strata {
 namespace {

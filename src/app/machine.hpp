@@ -3,7 +3,7 @@
 #include <filesystem>
 #include <nlohmann/json_fwd.hpp>
 
-#include "app/options.hpp"
+#include "app/settings/options.hpp"
 #include "parallel/placement.hpp"
 
 namespace strata {

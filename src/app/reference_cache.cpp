@@ -3,9 +3,9 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
-#include "app/files.hpp"
-#include "app/json.hpp"
-#include "app/process.hpp"
+#include "app/output/json.hpp"
+#include "app/system/files.hpp"
+#include "app/system/process.hpp"
 
 namespace strata {
 namespace {

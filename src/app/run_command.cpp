@@ -2,12 +2,12 @@
 
 #include "app/commands.hpp"
 #include "app/console.hpp"
-#include "app/files.hpp"
-#include "app/outputs.hpp"
-#include "app/process.hpp"
+#include "app/output/outputs.hpp"
+#include "app/output/run_output.hpp"
 #include "app/reference_cache.hpp"
-#include "app/run_output.hpp"
-#include "app/signals.hpp"
+#include "app/system/files.hpp"
+#include "app/system/process.hpp"
+#include "app/system/signals.hpp"
 #include "benchmark/rating.hpp"
 #include "benchmark/report.hpp"
 

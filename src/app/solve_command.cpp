@@ -1,11 +1,11 @@
 #include "app/commands.hpp"
 #include "app/console.hpp"
-#include "app/files.hpp"
 #include "app/machine.hpp"
-#include "app/outputs.hpp"
+#include "app/output/outputs.hpp"
+#include "app/output/vector_file.hpp"
 #include "app/page/page.hpp"
-#include "app/solve_options.hpp"
-#include "app/vector_file.hpp"
+#include "app/settings/solve_options.hpp"
+#include "app/system/files.hpp"
 #include "systems/rearrange.hpp"
 
 namespace strata {
@@ -21,18 +21,6 @@ struct Solved {
   /// The largest |x_i - 1|, if b is A·1.
   std::optional<double> error;
 };
-
-/// b = A·1
-template <class Scalar>
-Array<Scalar> row_sums(const Rows<Scalar>& rows) {
-  std::vector<Scalar> sums(rows.count());
-  on_host_shares(host_tasks(rows.values.size()), rows.count(), [&](int, Count first, Count end) {
-    for (Count row = first; row < end; ++row) {
-      rows.for_each_entry(row, [&](Count /*column*/, const Scalar& value) { sums[row] += value; });
-    }
-  });
-  return {"b", sums};
-}
 
 template <class Scalar>
 Solved read_and_solve(const Communicator& world, const Settings& settings, Inputs& inputs,

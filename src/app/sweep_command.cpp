@@ -1,6 +1,6 @@
 #include "app/commands.hpp"
 #include "app/console.hpp"
-#include "app/outputs.hpp"
+#include "app/output/outputs.hpp"
 #include "app/page/page.hpp"
 #include "app/page/results.hpp"
 #include "app/sweep/journal.hpp"

@@ -1,8 +1,8 @@
 #include "app/commands.hpp"
 #include "app/console.hpp"
 #include "app/job.hpp"
-#include "app/outputs.hpp"
-#include "app/verify_request.hpp"
+#include "app/output/outputs.hpp"
+#include "app/settings/verify_request.hpp"
 #include "benchmark/verification.hpp"
 #include "solvers/verification.hpp"
 

@@ -17,7 +17,9 @@ Triple Forecaster::probe_box(Triple box) const {
   const double telling_rows = device::is_gpu() ? 4e6 : 1.2e5 * device::task_count();
   const double rows = std::min(telling_rows, largest_share_ * static_cast<double>(volume(box)));
   while (static_cast<double>(volume(box)) > rows && std::ranges::max(box) > smallest_side) {
-    *std::ranges::max_element(box) -= side_multiple;
+    // Lines along x stay long, because every kernel is slower on short ones.
+    Index& across = box[1] > box[2] ? box[1] : box[2];
+    (box[0] > 4 * across || across == smallest_side ? box[0] : across) -= side_multiple;
   }
   return box;
 }

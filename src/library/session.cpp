@@ -2,7 +2,7 @@
 
 #include <fmt/ranges.h>
 
-#include "app/solve_options.hpp"
+#include "app/settings/solve_options.hpp"
 #include "parallel/placement.hpp"
 
 namespace strata {

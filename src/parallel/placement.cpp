@@ -65,29 +65,35 @@ std::string bind_threads(const Topology& topology, const std::vector<Processors>
 
 }  // namespace
 
-Placement::Placement(const Communicator& world, std::optional<int> threads) {
+int gpu_of(const Communicator& node, int gpus) {
+  const int position = sharing_of(gpus > 0 ? "GPU" : "CPU", node).position;
+  return gpus > 0 ? position % gpus : 0;
+}
+
+Placement::Placement(const Communicator& world, std::optional<int> threads)
+    : threads_before_(omp_get_max_threads()) {
   const Communicator node = world.node();
-  const Topology topology;
-  const Processors granted = granted_processors(topology);
+  const Processors granted = granted_processors(topology_);
   const Sharing sharing = sharing_of(describe(granted), node);
-  const std::vector<Processors> shared = topology.cores_in(granted);
+  const std::vector<Processors> shared = topology_.cores_in(granted);
   const std::vector<Processors> cores = share_of(shared, sharing.position, sharing.ranks);
   const Processors own = united(cores);
   const auto room = static_cast<int>(own.size());
 
   cores_ = static_cast<double>(shared.size()) / sharing.ranks;
-  cache_per_core_ = topology.cache_per_core(own);
+  cache_per_core_ = topology_.cache_per_core(own);
 
   // Read before any Placement has changed it.
-  static const int openmp_default = omp_get_max_threads();
+  static const int openmp_default = threads_before_;
   const bool from_environment = !threads && is_set("OMP_NUM_THREADS");
   const int wanted =
       from_environment ? openmp_default : threads.value_or(static_cast<int>(cores.size()));
   threads_ = from_environment ? std::min(wanted, room) : wanted;
 
-  world.fail_together([&] {
-    session_.emplace(threads_, device::is_gpu() ? node.rank() % device::gpu_count() : 0);
-  });
+  int gpus = 0;
+  world.fail_together([&] { gpus = device::gpu_count(); });
+  const int gpu = gpu_of(node, gpus);
+  world.fail_together([&] { session_.emplace(threads_, gpu); });
   omp_set_num_threads(threads_);
   ranks_sharing_device_ = sharing_of(device::identity(), node).ranks;
 
@@ -98,7 +104,7 @@ Placement::Placement(const Communicator& world, std::optional<int> threads) {
     binding_ = "unbound within " + describe(granted);
   } else {
     // Also for ranks that share their OpenMP places, which would all start on the first one.
-    binding_ = bind_threads(topology, cores) + " " + describe(own);
+    binding_ = bind_threads(topology_, cores) + " " + describe(own);
   }
 
   const auto warn_if = [&](bool condition, const std::string& text) {
@@ -120,7 +126,7 @@ Placement::Placement(const Communicator& world, std::optional<int> threads) {
                       from_environment ? "OMP_NUM_THREADS" : "--threads", wanted, world.rank(),
                       room, threads_));
   const double cores_in_use = node.sum(std::min<double>(threads_, cores_));
-  const auto allowed = static_cast<double>(topology.allowed_cores());
+  const auto allowed = static_cast<double>(topology_.allowed_cores());
   const bool any_gpu = world.any(device::is_gpu());
   warn_if(!any_gpu && !threads && !from_environment && cores_in_use <= allowed / 2,
           fmt::format("the ranks on {} are bound to {:.0f} of its {:.0f} cores; to use all, start "
@@ -130,6 +136,12 @@ Placement::Placement(const Communicator& world, std::optional<int> threads) {
   warn_if(!any_gpu && std::filesystem::exists("/dev/nvidiactl", unreadable),
           "this machine has an NVIDIA driver, but this is a CPU build; to use a GPU, set "
           "Kokkos_ROOT to a Kokkos with CUDA and build the preset 'cuda'");
+}
+
+Placement::~Placement() {
+  session_.reset();
+  omp_set_num_threads(threads_before_);
+  static_cast<void>(topology_.bind_thread(processors_before_));
 }
 
 CorePool::CorePool(const Communicator& world) : processors_(granted_processors(topology_)) {

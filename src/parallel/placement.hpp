@@ -17,6 +17,10 @@ class Placement {
   /// Collective. Without `threads` it takes OMP_NUM_THREADS, but no more than the rank has cores,
   /// or else a thread for each of those cores.
   Placement(const Communicator& world, std::optional<int> threads);
+  /// Leaves the calling thread, and the number of OpenMP's, as it found them.
+  ~Placement();
+  Placement(const Placement&) = delete;
+  Placement& operator=(const Placement&) = delete;
 
   [[nodiscard]] int threads() const { return threads_; }
   /// This rank's share of the node's, which is a fraction if ranks are crowded.
@@ -30,6 +34,9 @@ class Placement {
   [[nodiscard]] const std::vector<std::string>& warnings() const { return warnings_; }
 
  private:
+  Topology topology_;
+  Processors processors_before_ = topology_.own_processors();
+  int threads_before_;
   int threads_ = 1;
   double cores_ = 1;
   int ranks_sharing_device_ = 1;
@@ -52,6 +59,9 @@ class CorePool {
   Topology topology_;
   Processors processors_;
 };
+
+/// Collective. The node's ranks that see any GPUs take them in turn.
+int gpu_of(const Communicator& node, int gpus);
 
 std::string host_name();
 

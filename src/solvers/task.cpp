@@ -28,6 +28,14 @@ const Profile& Task<Scalar>::profile() {
 }
 
 template <class Scalar>
+bool Task<Scalar>::is_symmetric(bool conjugated) {
+  if (profile_) return conjugated ? profile_->hermitian : profile_->symmetric;
+  std::optional<bool>& known = conjugated && is_complex<Scalar> ? hermitian_ : symmetric_;
+  if (!known) known = strata::is_symmetric(system_->rows(), conjugated);
+  return *known;
+}
+
+template <class Scalar>
 void Task<Scalar>::note(const std::string& text) {
   progress_(report_.notes.emplace_back(text));
 }

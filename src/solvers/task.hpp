@@ -112,6 +112,9 @@ class Task {
   /// For set-up that a solver does between iterations.
   [[nodiscard]] Cost& late_setup() { return late_setup_; }
   const Profile& profile();
+  /// A = Aᵀ, or with `conjugated` A = Aᴴ. Cheaper than the whole profile.
+  bool is_symmetric(bool conjugated);
+  bool may_be_definite() { return is_symmetric(true) && profile().may_be_definite(); }
 
   /// Tells the user now, and keeps it for the report.
   void note(const std::string& text);
@@ -149,6 +152,8 @@ class Task {
   bool paired_ = false;
   std::optional<Count> zero_diagonal_row_;
   std::optional<Profile> profile_;
+  std::optional<bool> symmetric_;
+  std::optional<bool> hermitian_;
 };
 
 }  // namespace strata

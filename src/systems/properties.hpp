@@ -42,6 +42,8 @@ struct Profile {
   bool complex = false;
   bool symmetric = false;
   bool hermitian = false;
+
+  [[nodiscard]] bool may_be_definite() const { return hermitian && positive_diagonal; }
 };
 
 template <class Scalar>

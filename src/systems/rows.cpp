@@ -145,8 +145,21 @@ Rows<Scalar> assemble(const Communicator& world, const Partition& partition,
   return rows;
 }
 
-template Rows<double> assemble(const Communicator&, const Partition&, const RowSource<double>&);
-template Rows<Complex> assemble(const Communicator&, const Partition&, const RowSource<Complex>&);
+template <class Scalar>
+Array<Scalar> row_sums(const Rows<Scalar>& rows) {
+  std::vector<Scalar> sums(rows.count());
+  on_host_shares(host_tasks(rows.values.size()), rows.count(), [&](int, Count first, Count end) {
+    for (Count row = first; row < end; ++row) {
+      rows.for_each_entry(row, [&](Count /*column*/, const Scalar& value) { sums[row] += value; });
+    }
+  });
+  return {"b", sums};
+}
+
+#define INSTANTIATE(Scalar)                                                                        \
+  template Rows<Scalar> assemble(const Communicator&, const Partition&, const RowSource<Scalar>&); \
+  template Array<Scalar> row_sums(const Rows<Scalar>&);
+STRATA_FOR_DOUBLE_SCALARS(INSTANTIATE)
 
 void require_room_for_system(const Communicator& world, std::string_view what, double rows,
                              double entry_bytes) {

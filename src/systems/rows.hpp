@@ -61,6 +61,10 @@ template <class Scalar>
 Rows<Scalar> assemble(const Communicator& world, const Partition& partition,
                       const RowSource<Scalar>& source);
 
+/// A times a vector of ones.
+template <class Scalar>
+Array<Scalar> row_sums(const Rows<Scalar>& rows);
+
 /// Offsets, the layout and a few vectors.
 inline constexpr double bytes_of_row = 120;
 /// As CSR, and packed.

@@ -10,8 +10,8 @@
 #include <nlohmann/json.hpp>
 
 #include "app/commands.hpp"
-#include "app/outputs.hpp"
-#include "app/solve_options.hpp"
+#include "app/output/outputs.hpp"
+#include "app/settings/solve_options.hpp"
 #include "systems/rearrange.hpp"
 
 namespace strata {
@@ -160,8 +160,7 @@ double by_pardiso(const Rows<Scalar>& rows, std::vector<Scalar>& x) {
 template <class Scalar>
 Json solve_directly(Inputs& inputs) {
   System<Scalar> system(inputs.matrix<Scalar>());
-  Array<Scalar> b = system.filled("b", 0);
-  system.residual(b, system.filled("minus ones", -1), b);
+  const Array<Scalar> b = row_sums(system.rows());
   const std::map<std::string, double (*)(const Rows<Scalar>&, std::vector<Scalar>&)> peers{
       {"dgbsv", by_lapack}, {"superlu", by_superlu}, {"mumps", by_mumps}, {"pardiso", by_pardiso}};
   // NOLINTNEXTLINE(misc-const-correctness): the peer writes to it

@@ -6,8 +6,8 @@
 
 #include "app/commands.hpp"
 #include "app/machine.hpp"
-#include "app/outputs.hpp"
-#include "app/solve_options.hpp"
+#include "app/output/outputs.hpp"
+#include "app/settings/solve_options.hpp"
 
 namespace strata {
 namespace {

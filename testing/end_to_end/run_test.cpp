@@ -61,6 +61,7 @@ TEST_F(Benchmark, DefaultSizeMeetsItsIterationsAndMemory) {
   // CUDA's own libraries are larger than this problem.
   if (result["kokkos"].get<std::string>().ends_with("Cuda")) return;
   EXPECT_LT(run.peak_bytes, 715 * result["equations"].get<double>());
+  EXPECT_NEAR(result["forecast_peak_bytes"], run.peak_bytes, 0.1 * run.peak_bytes);
 }
 
 TEST_F(Benchmark, RepeatsBitForBit) {
@@ -133,8 +134,7 @@ TEST_F(Benchmark, DryRunPlansAQuarterOfMemoryAndWritesNoReport) {
 }
 
 TEST_F(Benchmark, NeverSilentlyOutnumbersItsCores) {
-  const std::string pinned =
-      "taskset -c $(sed -nE 's/^Cpus_allowed_list:[^0-9]*([0-9]+).*/\\1/p' /proc/self/status)";
+  const std::string pinned = fmt::format("taskset -c {}", first_processor);
   const Finished capped = shell("OMP_NUM_THREADS=4 " + pinned + " xhpcg --size 16 --dry-run");
   EXPECT_THAT(capped.out, HasSubstr("with 1 thread(s)"));
   EXPECT_THAT(capped.errors, HasSubstr("OMP_NUM_THREADS asks for 4 threads"));
@@ -155,6 +155,8 @@ TEST_F(Benchmark, BadInputExitsTwoWithOneMessage) {
       {"--size 100%", "at its peak"},
       {"--output-dir bad.yaml/below", "cannot create the folder"},
       {"--json .", "cannot write"},
+      {"--ranks 5", "rank(s) are running"},
+      {"--dry-run --output-dir bad.yaml/below", "cannot create the folder"},
       {"verify --rules strict", "not an option of 'xhpcg verify'"}};
   for (const int ranks : rank_counts({3})) {
     for (const auto& [options, cause] : cases) {
@@ -166,11 +168,118 @@ TEST_F(Benchmark, BadInputExitsTwoWithOneMessage) {
   EXPECT_THAT(files(".*"), SizeIs(1));
 }
 
-TEST_F(Benchmark, ShippedSetupsAreAccepted) {
+TEST_F(Benchmark, WhatIsLeftOutIsFilledInAndPrinted) {
+  const std::string bare = shell("xhpcg --dry-run").out;
+  EXPECT_THAT(bare, HasSubstr("104 x 104 x 104 per rank"));
+  EXPECT_THAT(bare, ContainsRegex("timed sets +60 s"));
+  EXPECT_THAT(shell("xhpcg --nx 16 --dry-run").out, ContainsRegex("timed sets +60 s"));
+}
+
+TEST_F(Benchmark, TheShippedHpcgDatLiesBesideTheProgram) {
+  EXPECT_THAT(shell("cd \"$(dirname \"$(command -v xhpcg)\")\" && cat hpcg.dat").out,
+              testing::EndsWith("\n104 104 104\n60\n"));
+}
+
+TEST_F(Benchmark, ForecastsTheWholeWallTimeBeforeTheFirstPhase) {
+  const std::string out = interrupt("xhpcg 16 16 16 1200", "Timed sets", "TERM").out;
+  EXPECT_THAT(out.substr(0, out.find("Reference:")),
+              ContainsRegex("forecast +20 min of wall time"));
+}
+
+TEST_F(Benchmark, DryRunPlansForRanksThatAreNotRunning) {
   const Finished run =
-      shell("for setup in '" SOURCE_DIR
-            "'/setups/*.yaml; do xhpcg --setup \"$setup\" --dry-run || exit; done");
-  EXPECT_EQ(run.status, 0) << run.errors;
+      shell("xhpcg --size 25% --rt 1800 --dry-run --ranks 100000 --ranks-per-node 4 --json r.json");
+  EXPECT_THAT(run.out, HasSubstr("Fit for submission."));
+  const nlohmann::json plan = json("r.json");
+  EXPECT_EQ(plan["process_grid"], nlohmann::json({40, 50, 50}));
+  EXPECT_GT(plan["equations"], std::int64_t{1} << 32U);
+  EXPECT_GT(plan["forecast_seconds"], 1800);
+
+  EXPECT_THAT(shell("xhpcg --size 16 --dry-run --ranks 17").out, HasSubstr("16 or 18 ranks"));
+  EXPECT_THAT(shell("xhpcg --size 16 --dry-run --ranks 256 --npx 16 --npy 16").out,
+              HasSubstr("16 x 16 x 1 has an aspect ratio"));
+  EXPECT_THAT(shell("xhpcg --dry-run --ranks 100000 --ranks-per-node 100000").errors,
+              HasSubstr("at its peak"));
+}
+
+TEST_F(Benchmark, AFlatGridRunsButCannotBeSubmitted) {
+  if (launcher().empty()) GTEST_SKIP() << "no MPI";
+  EXPECT_THAT(valid_run(9, "--size 16 --rt 0 --npx 9")["reasons"].dump(),
+              HasSubstr("9 x 1 x 1 has an aspect ratio"));
+}
+
+TEST_F(Benchmark, UnevenDepthsMatchTheSameGlobalProblem) {
+  if (launcher().empty()) GTEST_SKIP() << "no MPI";
+  const nlohmann::json uneven = valid_run(3, "--size 16 --rt 0 --npz 3 --pz 1 --zl 32 --zu 16");
+  const nlohmann::json whole = valid_run(1, "16 16 64 0");
+  EXPECT_EQ(uneven["equations"], whole["equations"]);
+  EXPECT_EQ(uneven["nonzeros"], whole["nonzeros"]);
+}
+
+TEST_F(Benchmark, RanksOfOneJobMayDifferInTheirModules) {
+  if (launcher().empty()) GTEST_SKIP() << "no MPI";
+  const std::string job = "--size 16 --rt 0 --npz 4 --pz 2 --zl 32 --zu 16";
+  EXPECT_EQ(
+      valid_run(2, job + " : -n 2 xhpcg --json r.json --format csr --threads 1 " + job)["ranks"],
+      4);
+}
+
+TEST_F(Benchmark, AccountsForEachRankAndEachSet) {
+  const int ranks = rank_counts({2}).back();
+  const nlohmann::json result = valid_run(ranks, "--size 16 --rt 0.1");
+  const int sets = result["sets"];
+  const int iterations = result["iterations"];
+  EXPECT_THAT(result["set_gflops"], SizeIs(sets));
+  ASSERT_THAT(result["rank_times"], SizeIs(ranks));
+  const nlohmann::json& slowest = result["slowest_ranks"][0];
+  EXPECT_EQ(slowest["host"], result["host"]);
+  EXPECT_LE(slowest["compute_seconds"].get<double>() + slowest["wait_seconds"].get<double>(),
+            result["seconds"]);
+  // The counts behind the manual's projection.
+  EXPECT_EQ(slowest["messages"], (ranks - 1) * sets * (7 * iterations + 1));
+  EXPECT_EQ(slowest["reductions"], (ranks - 1) * sets * (3 * iterations + 1));
+  const std::string report = read(files(report_name).at(0));
+  EXPECT_THAT(report, HasSubstr(fmt::format("Slowest ranks::Host={}\n",
+                                            result["host"].get<std::string>())));
+  EXPECT_THAT(report, ContainsRegex("Submittable=no\n(Strata HPCG::Reason=[^\n]*\n)+$"));
+}
+
+TEST_F(Benchmark, ACachedReferenceGivesTheSameResultButNoSubmission) {
+  const nlohmann::json first = valid_run(1, "--size 24 --rt 0 --reference-cache cache");
+  const nlohmann::json second = valid_run(1, "--size 24 --rt 0 --reference-cache cache");
+  EXPECT_EQ(first["reference_cached"], false);
+  EXPECT_EQ(second["reference_residuals"], first["reference_residuals"]);
+  EXPECT_THAT(second["reasons"].dump(), HasSubstr("came from a cache"));
+  EXPECT_EQ(valid_run(1, "24 24 16 0 --reference-cache cache")["reference_cached"], false);
+  ASSERT_EQ(shell("for file in cache/*; do echo '{\"residuals\": [1]}' >$file; done").status, 0);
+  EXPECT_EQ(valid_run(1, "--size 24 --rt 0 --reference-cache cache")["reference_cached"], false);
+}
+
+TEST_F(Benchmark, TheManualsOptionsAreTheProgramsOwn) {
+  const Finished difference = shell("xhpcg options | diff - '" SOURCE_DIR "/docs/options.md'");
+  EXPECT_EQ(difference.status, 0) << difference.out;
+}
+
+TEST_F(Benchmark, ACudaBuildWithoutAGpuSaysSo) {
+  const Finished run = shell("CUDA_VISIBLE_DEVICES= xhpcg --size 16 --dry-run");
+  if (run.out.find("Cuda") == std::string::npos && run.status == 0) GTEST_SKIP() << "a CPU build";
+  EXPECT_EQ(run.status, 2);
+  EXPECT_THAT(run.errors, HasSubstr("finds no GPU"));
+}
+
+using Slow = Benchmark;
+
+TEST_F(Slow, NaturalOrderNeedsNoFiftyFirstIterationAtTheDefaultSize) {
+  EXPECT_EQ(valid_run(1, "--rt 0 --ordering natural --format csr --rules strict")["iterations"],
+            50);
+}
+
+TEST_F(Slow, SixtyFourRanksRun) {
+  const nlohmann::json result = valid_run(64, "--size 16 --rt 0");
+  EXPECT_EQ(result["process_grid"], nlohmann::json({4, 4, 4}));
+  EXPECT_EQ(result["nonzeros"], 190 * 190 * 190);
+  // Rank 21 lies inside, with 26 neighbours.
+  EXPECT_EQ(result["rank_times"][21]["messages"], 26 * (7 * result["iterations"].get<int>() + 1));
 }
 
 }  // namespace

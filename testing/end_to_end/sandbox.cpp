@@ -61,6 +61,13 @@ Finished Sandbox::on_ranks(int ranks, const std::string& command) const {
   return shell(ranks == 1 ? command : fmt::format("'{}' -n {} {}", launcher(), ranks, command));
 }
 
+Finished Sandbox::interrupt(const std::string& command, const std::string& text,
+                            const std::string& signal) const {
+  return shell(fmt::format(
+      "{} & until grep -qF '{}' ../out || ! kill -0 $!; do sleep 0.02; done; kill -{} $!; wait $!",
+      command, text, signal));
+}
+
 void Sandbox::write(const std::string& name, const std::string& text) const {
   const fs::path path = root_ / "work" / name;
   fs::create_directories(path.parent_path());

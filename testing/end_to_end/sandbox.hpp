@@ -9,6 +9,10 @@
 
 namespace strata {
 
+/// Shell code for the first processor that this process may use.
+inline constexpr const char* first_processor =
+    R"($(sed -nE 's/^Cpus_allowed_list:[^0-9]*([0-9]+).*/\1/p' /proc/self/status))";
+
 struct Finished {
   int status = 0;
   std::string out;
@@ -31,6 +35,10 @@ class Sandbox : public testing::Test {
   static std::string launcher();
   /// 1, and these if there is MPI.
   static std::vector<int> rank_counts(std::vector<int> several);
+
+  /// Starts the command, sends it the signal once its output has the text, and waits for its end.
+  [[nodiscard]] Finished interrupt(const std::string& command, const std::string& text,
+                                   const std::string& signal) const;
 
   void write(const std::string& name, const std::string& text) const;
   [[nodiscard]] std::string read(const std::string& name) const;

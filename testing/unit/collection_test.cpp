@@ -83,8 +83,7 @@ TEST_F(Collection, EveryFormatMultipliesEveryMatrix) {
 template <class Scalar>
 void expect_convergence(Collection::Record& record) {
   System<Scalar> system(MarketFile(world(), record["file"]).read_matrix<Scalar>());
-  Array<Scalar> b = system.filled("b", 0);
-  system.residual(b, system.filled("minus ones", -1), b);
+  const Array<Scalar> b = row_sums(system.rows());
   const auto expect = [&](const char* solver, double tolerance) {
     SolveOptions options = options_for(solver);
     options.tolerance = tolerance;

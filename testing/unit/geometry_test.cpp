@@ -1,6 +1,8 @@
-#include "app/geometry_options.hpp"
-#include "app/sources.hpp"
+#include "app/settings/geometry_options.hpp"
+#include "app/settings/sources.hpp"
 #include "benchmark/process_grid.hpp"
+#include "benchmark/stencil.hpp"
+#include "reference/problem.hpp"
 #include "testing/unit/support.hpp"
 
 namespace strata {
@@ -42,6 +44,47 @@ TEST(Geometry, CountsPast32Bits) {
   const Geometry geometry{.process_grid = default_process_grid(100000), .box = {440, 440, 424}};
   EXPECT_EQ(geometry.equations(), Count{100000} * 440 * 440 * 424);
   EXPECT_EQ(geometry.rank_at(geometry.place_of(99998)), 99998);
+}
+
+TEST(Geometry, AHundredThousandUnevenBoxesTileTheGrid) {
+  constexpr int ranks = 100000;
+  const Geometry geometry{.process_grid = default_process_grid(ranks),
+                          .box = {104, 112, 120},
+                          .lower_layers = 7,
+                          .lower_depth = 424};
+  Count points = 0;
+  for (int rank = 0; rank < ranks; ++rank) {
+    points += volume(geometry.box_of(rank));
+    for (int axis = 0; axis < 3; ++axis) {
+      Triple next = geometry.place_of(rank);
+      const bool last = ++next.at(axis) == geometry.process_grid.at(axis);
+      ASSERT_EQ(
+          geometry.origin_of(rank).at(axis) + geometry.box_of(rank).at(axis),
+          (last ? geometry.global_sides() : geometry.origin_of(geometry.rank_at(next))).at(axis));
+    }
+  }
+  EXPECT_EQ(points, geometry.equations());
+}
+
+TEST(Geometry, ARankPastRow2To32BuildsNoMoreThanOneOf27) {
+  const Geometry huge{.process_grid = {200, 200, 200}, .box = {16, 16, 16}};
+  const int rank = huge.rank_at({198, 198, 198});
+  const Csr rows = generate_stencil(huge, rank);
+  const Csr inner = generate_stencil({.process_grid = {3, 3, 3}, .box = huge.box}, 13);
+  EXPECT_EQ(rows.columns.to_host(), inner.columns.to_host());
+  EXPECT_EQ(rows.halo.sent_rows.to_host(), inner.halo.sent_rows.to_host());
+  ASSERT_EQ(rows.halo.neighbors.size(), 26);
+  EXPECT_EQ(rows.halo.neighbors.back().rank, 200 * 200 * 200 - 1);
+
+  const auto levels = reference::generate_levels(
+      {.rank = rank,
+       .process_grid = huge.process_grid,
+       .nx = 16,
+       .ny = 16,
+       .nz = 16,
+       .first_plane = huge.origin_of(rank)[2]},
+      [](Count row, Count /*column*/) { return static_cast<double>(row); });
+  EXPECT_EQ(levels.front().diagonal.front(), 198.0 * 16 * (1 + 3200 + 3200 * 3200));
 }
 
 TEST(Geometry, StacksUnevenLayers) {

@@ -3,8 +3,8 @@
 #include <fstream>
 #include <random>
 
-#include "app/files.hpp"
-#include "app/vector_file.hpp"
+#include "app/output/vector_file.hpp"
+#include "app/system/files.hpp"
 #include "systems/market_file.hpp"
 #include "testing/unit/support.hpp"
 

@@ -1,6 +1,6 @@
 #include <random>
 
-#include "app/sources.hpp"
+#include "app/settings/sources.hpp"
 #include "testing/unit/support.hpp"
 
 namespace strata {

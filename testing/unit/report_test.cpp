@@ -131,6 +131,31 @@ TEST_F(Report, EachFailedCheckVoidsIt) {
   expect_invalid();
 }
 
+TEST_F(Report, CountsNonzerosPast31Bits) {
+  measured.levels.front() = {.equations = Count{440} * 440 * 424,
+                             .nonzeros = Count{1318} * 1318 * 1270};
+  EXPECT_THAT(text(), HasSubstr("Number of Nonzero Terms=2206147480\n"));
+  EXPECT_NEAR(value("Floating Point Operations Summary::Raw SpMV"), 102 * 2 * 2206147480.0, 1e6);
+  static_assert(std::is_same_v<decltype(Csr::offsets), Array<std::int64_t>>);
+}
+
+TEST_F(Report, ShowsThrottling) {
+  measured.sets.ends = {6, 18};
+  EXPECT_NEAR(value("Last tenth over first tenth"), 0.5, 1e-9);
+}
+
+TEST_F(Report, APartialOneIsNeverValid) {
+  plan.seconds = measured.sets.seconds = 1800;
+  measured.unfinished = "the timed sets";
+  for (const Measurements& so_far : {measured, Logbook().snapshot()}) {
+    const std::string report = official_report(plan, so_far);
+    EXPECT_THAT(report, HasSubstr("Strata HPCG::Partial report=yes\n"));
+    EXPECT_THAT(report,
+                HasSubstr("Submittable=no\nStrata HPCG::Reason=The run was stopped during"));
+    EXPECT_THAT(report, Not(HasSubstr("is VALID with")));
+  }
+}
+
 TEST_F(Report, NamesRankCountsForAFlatGrid) {
   plan.ranks = 17;
   plan.geometry.process_grid = {17, 1, 1};

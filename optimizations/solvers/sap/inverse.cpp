@@ -31,9 +31,7 @@ void Inverse<Scalar>::prepare(const Setting& setting) {
 
   // A matrix that may be positive definite keeps its symmetry.
   const bool matches =
-      !facts_.banded &&
-      (setting.matches ? *setting.matches
-                       : !is_symmetric(rows, true) || !task_->profile().positive_diagonal);
+      !facts_.banded && (setting.matches ? *setting.matches : !task_->may_be_definite());
   std::vector<SolveReport::Timing>& stages = task_->report().stages;
   const bool arrow =
       !trims && !setting.cap && !facts_.pivoted && setting.partitions.value_or(1) == 1;

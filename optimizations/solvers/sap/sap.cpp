@@ -1,8 +1,8 @@
 // Split and parallelize, as a solver that strengthens its setting when it stalls, and as a
 // preconditioner for others.
 #include "optimizations/solvers/bicgstab.hpp"
+#include "optimizations/solvers/cg.hpp"
 #include "optimizations/solvers/sap/inverse.hpp"
-#include "solvers/cg.hpp"
 
 namespace strata::sap {
 namespace {
@@ -123,23 +123,15 @@ class Sap final : public Method<Scalar> {
       a_.inverse = std::make_unique<OnSpace<Scalar>>(inverse_, a_.matrix->space());
     }
     const Facts& facts = inverse_->facts();
-    uses_cg_ = outer_ == "cg" ||
-               (outer_ == "auto" && !facts.matched && is_symmetric(task_->system().rows(), true) &&
-                task_->profile().positive_diagonal);
+    uses_cg_ = outer_ == "cg" || (outer_ == "auto" && !facts.matched && task_->may_be_definite());
     // An inverse that should be nearly exact gets little time, and one that the user weakened much.
     const bool weakened =
-        facts.dropped || (facts.partitions > 1 && (!facts.coupled || fixed_.partitions));
+        !facts.exact() && (facts.dropped || !facts.coupled || fixed_.partitions);
     Patience patience(weakened ? 200 : 6);
     if (!uses_cg_) return run_bicgstab(a_, pass, patience);
 
-    const VectorSpace<Scalar>& space = a_.matrix->space();
-    ConjugateGradient<Scalar> cg(*a_.matrix, Techniques::allowed_by(Rules::standard));
-    Array<Scalar> d = space.zeros("correction");
-    pass.load(space, cg.residual());
     // Four of its steps cost as much as a loop.
-    cg.iterate(d, a_.inverse.get(),
-               [&](double norm) { return pass.monitor.step(norm) && patience.lasts(norm, 0.25); });
-    pass.correct(space, d);
+    run_cg(a_, pass, [&](double norm) { return patience.lasts(norm, 0.25); });
     return pass.monitor.arrived() || pass.monitor.exhausted() ? std::nullopt
                                                               : std::optional(Status::limit);
   }

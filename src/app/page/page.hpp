@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "app/json.hpp"
+#include "app/output/json.hpp"
 
 namespace strata {
 

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "app/json.hpp"
+#include "app/output/json.hpp"
 
 namespace strata {
 

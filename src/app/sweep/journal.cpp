@@ -4,7 +4,7 @@
 
 #include <fstream>
 
-#include "app/outputs.hpp"
+#include "app/output/outputs.hpp"
 #include "app/page/results.hpp"
 
 namespace strata {

@@ -4,9 +4,9 @@
 
 #include <filesystem>
 
-#include "app/files.hpp"
-#include "app/json.hpp"
+#include "app/output/json.hpp"
 #include "app/sweep/launcher.hpp"
+#include "app/system/files.hpp"
 
 namespace strata {
 

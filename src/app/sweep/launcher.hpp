@@ -3,8 +3,8 @@
 #include <filesystem>
 #include <optional>
 
-#include "app/process.hpp"
 #include "app/sweep/sweep.hpp"
+#include "app/system/process.hpp"
 #include "parallel/placement.hpp"
 
 namespace strata {

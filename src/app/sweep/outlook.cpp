@@ -3,12 +3,12 @@
 #include <set>
 
 #include "app/console.hpp"
-#include "app/outputs.hpp"
+#include "app/output/outputs.hpp"
+#include "app/output/table.hpp"
 #include "app/reference_cache.hpp"
-#include "app/run_request.hpp"
-#include "app/solve_options.hpp"
-#include "app/sweep/tables.hpp"
-#include "app/verify_request.hpp"
+#include "app/settings/run_request.hpp"
+#include "app/settings/solve_options.hpp"
+#include "app/settings/verify_request.hpp"
 #include "benchmark/stream.hpp"
 
 namespace strata {

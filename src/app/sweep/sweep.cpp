@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "app/machine.hpp"
-#include "app/sources.hpp"
+#include "app/settings/sources.hpp"
 
 namespace strata {
 namespace {

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "app/options.hpp"
+#include "app/settings/options.hpp"
 #include "parallel/communicator.hpp"
 
 namespace strata {

@@ -1,0 +1,160 @@
+#include "app/output/run_output.hpp"
+
+#include "app/console.hpp"
+#include "app/output/json.hpp"
+#include "benchmark/rating.hpp"
+#include "benchmark/submission.hpp"
+
+namespace strata {
+namespace {
+
+template <class Module>
+std::string planned(const std::vector<Choice<Module>>& candidates) {
+  return candidates.size() > 1 ? "auto" : candidates.front().text();
+}
+
+/// Over time and over the ranks, where there is more than one of either.
+void say_spread(const Communicator& world, const TimedSets& sets, const Rating& rating) {
+  if (sets.count() > 1) {
+    const auto [least, most] = std::ranges::minmax(rating.set_gflops);
+    say(world, "  sets ran at {:.2f} to {:.2f} GFLOP/s; the last tenth at {:.0f}% of the first\n",
+        least, most, 100 * rating.last_over_first());
+  }
+  if (sets.ranks.size() < 2) return;
+  const double median = median_compute_seconds(sets.ranks);
+  say(world, "  {:<14}{:>12}{:>10}{:>13}  host", "slowest ranks", "compute (s)", "wait (s)",
+      "over median");
+  for (const RankTimes& times : slowest(sets.ranks)) {
+    say(world, "  {:<14}{:>12.3f}{:>10.3f}{:>+12.1f}%  {}", times.rank, times.compute_seconds,
+        times.wait_seconds, 100 * (times.compute_seconds / median - 1), times.host());
+  }
+  say(world, "");
+}
+
+Json rank_json(const std::vector<RankTimes>& ranks) {
+  Json list = Json::array();
+  for (const RankTimes& times : ranks) {
+    list.push_back({{"rank", times.rank},
+                    {"host", times.host()},
+                    {"compute_seconds", times.compute_seconds},
+                    {"wait_seconds", times.wait_seconds},
+                    {"messages", times.messages},
+                    {"message_bytes", times.message_bytes},
+                    {"reductions", times.reductions}});
+  }
+  return list;
+}
+
+}  // namespace
+
+void say_plan(const Communicator& world, const Plan& plan, const Forecast& forecast) {
+  say(world, "  modules     {} format, {} ordering", planned(plan.candidates.formats),
+      planned(plan.candidates.orderings));
+  say(world, "  rules       {}; techniques: {}", name_of(plan.rules), plan.techniques.listed());
+  say(world,
+      "  memory      {:.3g} GB in the timed loop ({:.1f}% of {:.0f} GB), {:.3g} GB at the peak",
+      forecast.timed_bytes / 1e9, 100 * forecast.timed_bytes / plan.memory_bytes,
+      plan.memory_bytes / 1e9, forecast.peak_bytes / 1e9);
+  say(world, "  timed sets  {}",
+      plan.seconds == 0 ? "one (QuickPath)" : fmt::format("{:g} s", plan.seconds));
+  say(world, "  forecast    {} of wall time in all, with {} for the reference\n",
+      spoken_time(forecast.seconds()), spoken_time(forecast.duration.reference));
+}
+
+void say_obstacles(const Communicator& world, const std::vector<std::string>& reasons) {
+  say(world, "{}", reasons.empty() ? "Fit for submission." : "Not for submission:");
+  for (const std::string& reason : reasons) say(world, "  {}", reason);
+}
+
+void say_results(const Communicator& world, const Plan& plan, const Measurements& measured) {
+  const Rating rating(measured);
+  say(world, "\n  {:<8}{:>10}{:>10}{:>10}", "kernel", "seconds", "GFLOP/s", "GB/s");
+  for (const Rating::Kernel& kernel : rating.kernels) {
+    say(world, "  {:<8}{:>10.3f}{:>10.2f}{:>10.1f}", kernel.name, kernel.cost.seconds,
+        kernel.flops / kernel.cost.seconds / 1e9, kernel.gbs());
+  }
+  say(world, "  {:<8}{:>10.3f}{:>10.2f}{:>10.1f}  ({:.0f}% of the STREAM triad, {:.1f} GB/s)\n",
+      "all", measured.sets.seconds, rating.work.flops() / measured.sets.seconds / 1e9,
+      rating.achieved_gbs, 100 * rating.achieved_gbs / measured.stream_gbs, measured.stream_gbs);
+  say_spread(world, measured.sets, rating);
+  if (measured.valid()) {
+    say(world, "{} with a rating of {:.3f} GFLOP/s",
+        plan.rules == Rules::research ? "The research result passed validation"
+                                      : "HPCG result is VALID",
+        rating.gflops);
+  } else {
+    say(world, "HPCG result is INVALID");
+  }
+  say(world, "{} set(s) of {} iterations; set-up and optimisation cost {:.1f}% of the rating",
+      measured.sets.count(), measured.calibration.iterations,
+      100 * (1 - measured.sets.seconds / rating.charged_seconds));
+  say_obstacles(world, obstacles(plan, measured));
+}
+
+Json plan_json(const Job& job, const Plan& plan, const Forecast& forecast) {
+  Json json = job.provenance();
+  json.update(Json{{"rules", name_of(plan.rules)},
+                   {"format", planned(plan.candidates.formats)},
+                   {"ordering", planned(plan.candidates.orderings)},
+                   {"techniques", plan.techniques.names()},
+                   {"requested_seconds", plan.seconds},
+                   {"forecast_bytes", forecast.timed_bytes},
+                   {"forecast_peak_bytes", forecast.peak_bytes},
+                   {"forecast_seconds", forecast.seconds()}});
+  return json;
+}
+
+Json results_json(const Plan& plan, const Measurements& measured) {
+  const std::vector<std::string> reasons = obstacles(plan, measured);
+  Json json{{"format", measured.modules.format.text()},
+            {"ordering", measured.modules.ordering.text()},
+            {"valid", measured.valid()},
+            {"partial", !measured.unfinished.empty()},
+            {"submittable", reasons.empty()},
+            {"reasons", reasons},
+            {"sets", measured.sets.count()},
+            {"reference_cached", plan.known_reference.has_value()},
+            {"reference_residuals", measured.reference.residuals}};
+  if (measured.sets.count() == 0) return json;
+
+  const Rating rating(measured);
+  if (measured.unfinished.empty()) json["gflops"] = rating.gflops;
+  Json kernels;
+  for (const Rating::Kernel& kernel : rating.kernels) {
+    kernels[std::string(kernel.name)] = {{"seconds", kernel.cost.seconds},
+                                         {"flops", kernel.flops},
+                                         {"bytes", kernel.cost.bytes},
+                                         {"gbs", kernel.gbs()}};
+  }
+  json.update(Json{{"iterations", measured.calibration.iterations},
+                   {"seconds", measured.sets.seconds},
+                   {"setup_seconds", measured.setup_seconds},
+                   {"optimization_seconds", measured.optimization_seconds},
+                   {"nonzeros", measured.levels.front().nonzeros},
+                   {"flops_per_set", model_work(measured.levels, 1, reference_iterations).flops()},
+                   {"bytes", measured.bytes()},
+                   {"achieved_gbs", rating.achieved_gbs},
+                   {"stream_gbs", measured.stream_gbs},
+                   {"kernels", kernels},
+                   {"residual", measured.sets.residuals.back()},
+                   {"residuals", measured.calibration.residuals},
+                   {"set_gflops", rating.set_gflops},
+                   {"slowest_ranks", rank_json(slowest(measured.sets.ranks))},
+                   {"rank_times", rank_json(measured.sets.ranks)}});
+  return json;
+}
+
+std::string tuned_setup(const Settings& settings, const Plan& plan, const Modules& modules) {
+  const Geometry& geometry = plan.geometry;
+  std::string text = fmt::format(
+      "# Chosen by trials on {} rank(s) of {} thread(s).\ncommand: run\nformat: {}\nordering: "
+      "{}\nrules: {}\ntechniques: {}\nnx: {}\nny: {}\nnz: {}\n",
+      plan.ranks, plan.threads, modules.format.text(), modules.ordering.text(), name_of(plan.rules),
+      plan.techniques.listed(), geometry.box[0], geometry.box[1], geometry.box[2]);
+  for (const char* name : {"npx", "npy", "npz", "pz", "zl", "zu", "threads"}) {
+    if (settings.find(name) != nullptr) text += fmt::format("{}: {}\n", name, settings.text(name));
+  }
+  return text;
+}
+
+}  // namespace strata

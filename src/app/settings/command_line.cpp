@@ -1,0 +1,102 @@
+#include <CLI/CLI.hpp>
+#include <algorithm>
+
+#include "app/commands.hpp"
+#include "app/settings/sources.hpp"
+#include "core/error.hpp"
+
+namespace strata {
+namespace {
+
+void take_file(std::span<const std::string> words, std::string_view option, std::string_view remedy,
+               Settings& settings) {
+  const std::size_t room = settings.find(option) == nullptr ? 1 : 0;
+  if (words.size() > room) throw InputError("'{}' is one file too many; {}", words[room], remedy);
+  if (words.empty()) return;
+  settings.set(find_option(option, "", ""), words.front(), fmt::format("the {}", option));
+}
+
+void take_results(std::span<const std::string> words, Settings& settings) {
+  if (words.empty()) return;
+  std::vector<std::string> files = settings.words("results");
+  files.insert(files.end(), words.begin(), words.end());
+  std::string list;
+  for (const std::string& file : files) list += file + word_end;
+  settings.set(find_option("results", "", ""), list, "the results");
+}
+
+/// As HPCG takes them.
+void take_box_and_time(std::span<const std::string> words, Settings& settings) {
+  constexpr std::array<std::string_view, 4> names{"nx", "ny", "nz", "rt"};
+  if (words.size() > names.size()) {
+    throw InputError("'{}' is one argument too many; give NX NY NZ [RT]", words[names.size()]);
+  }
+  for (std::size_t i = 0; i < words.size(); ++i) {
+    // As in HPCG, a flag wins over the number in its place.
+    if (settings.find(names.at(i)) != nullptr) continue;
+    settings.set(find_option(names.at(i), "", ""), words[i],
+                 fmt::format("the argument {}", names.at(i)));
+  }
+}
+
+/// An optional command, and then its arguments.
+void take_words(std::span<const std::string> words, Settings& settings) {
+  for (const std::string& word : words) {
+    if (!word.starts_with('-') || parse_number(word.substr(1))) continue;
+    const std::size_t start = std::min(word.find_first_not_of('-'), word.size());
+    const Option& option = find_option(word.substr(start, word.find('=') - start), "", "--");
+    throw InputError("'{}' is not understood; write --{}", word, option.name);
+  }
+  if (!words.empty() && std::isalpha(static_cast<unsigned char>(words.front()[0])) != 0) {
+    settings.command = find_command(words.front(), "").name;
+    words = words.subspan(1);
+  }
+  if (settings.command == "solve") {
+    take_file(words, "matrix", "give one matrix, and vectors with --rhs or --guess", settings);
+  } else if (settings.command == "sweep") {
+    take_file(words, "setup", "give one setup", settings);
+  } else if (settings.command == "compare") {
+    take_results(words, settings);
+  } else {
+    take_box_and_time(words, settings);
+  }
+}
+
+}  // namespace
+
+Settings parse_command_line(std::vector<std::string> arguments) {
+  Settings settings;
+  for (const std::string& argument : arguments) {
+    if (argument == "--help" || argument == "-h") settings.command = "help";
+    if (argument == "--version") settings.command = "version";
+  }
+  if (!settings.command.empty()) return settings;
+
+  CLI::App parser;
+  parser.set_help_flag();
+  parser.allow_extras();
+  for (const Option& option : all_options()) {
+    const std::string flag = fmt::format("--{}", option.name);
+    // CLI11 would take the next argument for a value that a script left empty.
+    if (std::ranges::count(arguments, flag + "=") > 0) throw InputError("{} needs a value", flag);
+    const auto store = [&settings, &option, flag](const std::string& text) {
+      if (text.starts_with("--")) throw InputError("{} needs a value", flag);
+      settings.set(option, text, flag);
+    };
+    if (option.kind == Option::Kind::flag) {
+      parser.add_flag(flag)->each(store)->take_last();
+    } else {
+      parser.add_option(option.name == "rt" ? "-t," + flag : flag)->each(store)->take_last();
+    }
+  }
+  try {
+    std::ranges::reverse(arguments);  // CLI11 reads them from the back.
+    parser.parse(arguments);
+  } catch (const CLI::ParseError& error) {
+    throw InputError("{}; see 'xhpcg --help'", error.what());
+  }
+  take_words(parser.remaining(), settings);
+  return settings;
+}
+
+}  // namespace strata

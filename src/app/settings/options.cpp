@@ -1,0 +1,197 @@
+#include "app/settings/options.hpp"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <array>
+#include <numeric>
+#include <sstream>
+#include <vector>
+
+#include "core/error.hpp"
+
+namespace strata {
+namespace {
+
+using enum Option::Kind;
+constexpr std::string_view both = "run verify";
+constexpr std::string_view computing = "run verify solve";
+constexpr std::string_view every = "run verify solve sweep compare list";
+
+// clang-format off
+constexpr std::array options{
+    Option{"nx", whole, "N", both, "box", "Points per rank along x: a multiple of 8, at least 16. A side that is left out takes the largest given"},
+    Option{"ny", whole, "N", both, "box", "Points per rank along y"},
+    Option{"nz", whole, "N", both, "box", "Points per rank along z"},
+    Option{"size", text, "N|P%|auto", both, "box", "A cube of side N; the smallest cube whose timed arrays fill P% of memory; or the best shape that fills 25%"},
+    Option{"npx", whole, "N", both, "grid", "Ranks along x. Axes that are left out or 0 share the remaining ranks"},
+    Option{"npy", whole, "N", both, "grid", "Ranks along y"},
+    Option{"npz", whole, "N", both, "grid", "Ranks along z"},
+    Option{"pz", whole, "P", both, "", "The first P z-layers of ranks have the depth zl, and the others zu"},
+    Option{"zl", whole, "N", both, "", "The depth of the lower layers"},
+    Option{"zu", whole, "N", both, "", "The depth of the upper layers"},
+    Option{"rt", number, "SECONDS", both, "", "How long the timed sets go on: 60 by default, 1800 for an official run, 0 for one set"},
+    Option{"rules", text, "CLASS", "run", "", "strict, standard (the default) or research"},
+    Option{"techniques", list, "A,B|none", "run", "", "Exactly these techniques, and not all that the rules allow"},
+    Option{"min-gflops", number, "X", "run", "", "Exit with status 1 if the rating is below X"},
+    Option{"reference-cache", path, "DIR", "run", "", "Share the reference phase with other runs of this geometry and build. A run that skips it cannot be submitted"},
+    Option{"dry-run", flag, "", "run sweep", "", "Print the plan with its memory and wall time, and stop"},
+    Option{"ranks-per-node", whole, "N", "run sweep", "", "For a dry run; by default as in this job, or else one for each core or GPU"},
+    Option{"solver", text, "NAME", "solve verify", "", "A solver from 'xhpcg list'. By default solve takes 'auto', and verify 'all'"},
+    Option{"matrix", path, "FILE", "solve", "source", "The same as MATRIX: a Matrix Market file, plain or gzipped"},
+    Option{"generate", text, "NAME", "solve", "source", "In place of a file: stencil, dominant, banded or moments"},
+    Option{"tile", flag, "", "solve", "", "Repeat MATRIX along the diagonal, up to --rows"},
+    Option{"rows", number, "N", "solve", "", "The size of a generated or tiled matrix"},
+    Option{"half-bandwidth", whole, "K", "solve", "", "How far a generated matrix's entries lie from the diagonal"},
+    Option{"dominance", number, "D", "solve", "", "A generated diagonal entry over the sum of its row's other moduli"},
+    Option{"rhs", path, "FILE", "solve", "", "b, as a Matrix Market vector; A times a vector of ones by default"},
+    Option{"guess", path, "FILE", "solve", "", "The first x; zero by default"},
+    Option{"output", path, "FILE", "solve", "", "Write x with 17 digits, gzipped if the name ends in .gz"},
+    Option{"tolerance", number, "X", "solve", "", "On the norm of the true b - Ax over that of b; 1e-8 by default"},
+    Option{"max-iterations", number, "N", "solve", "", "10000 by default"},
+    Option{"precision", text, "auto|double", "solve", "", "auto lets inner iterations and factors use floats until they stall"},
+    Option{"preconditioner", text, "NAME", "solve", "", "One from 'xhpcg list'; by default diagonal, or none if the diagonal has a zero"},
+    Option{"omega", number, "X", "solve", "", "Jacobi's relaxation factor, between 0 and 2; 1 by default"},
+    Option{"restart", whole, "N", "solve", "", "The steps of a GMRES cycle; 30 by default"},
+    Option{"partitions", text, "N|auto", "solve", "", "SaP's diagonal blocks"},
+    Option{"coupling", text, "coupled|decoupled", "solve", "", "Whether SaP joins its blocks by truncated spikes; chosen by default"},
+    Option{"drop-off", number, "X", "solve", "", "The share of the matrix's squared norm that SaP may drop to narrow the band"},
+    Option{"exchange", text, "compressed|full", "solve", "", "Ranks swap only the values that they need (the default), or their bands' whole ranges"},
+    Option{"distribution", text, "rows|metis", "solve", "", "Ranks own consecutive rows (the default), or the parts of a graph partitioning"},
+    Option{"format", text, "NAME", computing, "", "The storage format, as NAME or NAME:KEY=VALUE,... from 'xhpcg list'. run and solve take 'auto', and verify 'all'"},
+    Option{"ordering", text, "NAME", computing, "", "The order of the smoother's rows, as NAME or NAME:KEY=VALUE,... from 'xhpcg list'. run takes 'auto', and verify 'all'"},
+    Option{"threads", whole, "N", computing, "", "Threads per rank; by default OMP_NUM_THREADS, or one for each of the rank's cores"},
+    Option{"ranks", whole, "N", "run verify solve sweep", "", "The ranks that a dry run plans for, or that a sweep starts. Otherwise any other number is refused"},
+    Option{"repeats", whole, "N", "sweep", "", "How often each point runs; 1 by default"},
+    Option{"launcher", words, "WORDS", "sweep", "", "What starts a point, such as 'srun -n {ranks} -c {threads}'; by default this build's mpiexec"},
+    Option{"title", text, "TEXT", "sweep", "", "The heading of the page; the setup's name by default"},
+    Option{"results", words, "FILES", "compare", "", "The same as RESULT...: reports or JSON files, the baseline first"},
+    Option{"threshold", text, "P%", "compare", "", "The loss of speed beyond which it exits with status 1; 5% by default"},
+    Option{"html", path, "FILE", "run solve sweep", "", "Also write the results as a page with plots"},
+    Option{"setup", path, "FILE", every, "", "Read options from a YAML file; flags override it"},
+    Option{"json", path, "FILE", every, "", "Also write the results as JSON"},
+    Option{"output-dir", path, "DIR", every, "", "Where a run's report and a sweep's files go; the working directory by default. A solve adds its page"},
+};
+// clang-format on
+
+std::size_t edit_distance(std::string_view a, std::string_view b) {
+  std::vector<std::size_t> row(b.size() + 1);
+  std::iota(row.begin(), row.end(), 0);
+  for (const char letter : a) {
+    std::size_t diagonal = row[0]++;
+    for (std::size_t j = 1; j <= b.size(); ++j) {
+      const std::size_t replaced = diagonal + (letter == b[j - 1] ? 0 : 1);
+      diagonal = row[j];
+      row[j] = std::min({replaced, row[j] + 1, row[j - 1] + 1});
+    }
+  }
+  return row.back();
+}
+
+std::string_view set_of(std::string_view name) {
+  const std::string_view set = find_option(name, "", "").set;
+  return set.empty() ? name : set;
+}
+
+}  // namespace
+
+bool Option::applies_to(std::string_view command) const {
+  return commands.find(command) != std::string_view::npos;
+}
+
+std::span<const Option> all_options() { return options; }
+
+const Option& find_option(std::string_view name, std::string_view where, std::string_view prefix,
+                          std::span<const std::string_view> other_keys) {
+  const auto* const exact = std::ranges::find(options, name, &Option::name);
+  if (exact != options.end()) return *exact;
+  name = name.substr(0, 80);
+  std::vector<std::string_view> known(other_keys.begin(), other_keys.end());
+  for (const Option& option : options) known.push_back(option.name);
+  const std::string_view nearest = std::ranges::min(
+      known, {}, [name](std::string_view key) { return edit_distance(name, key); });
+  throw InputError(
+      "{0}unknown option '{1}{2}'; the nearest is '{1}{3}', and 'xhpcg --help' lists all", where,
+      prefix, name, nearest);
+}
+
+void Settings::set(const Option& option, std::string text, std::string origin) {
+  const Value& value =
+      values_[option.name] = {.text = std::move(text), .origin = std::move(origin)};
+  if (value.text.empty()) throw InputError("{} needs a value", value.origin);
+  if (option.kind == Option::Kind::whole && !parse_whole(value.text)) {
+    refuse(option.name, "it must be a whole number from 0 to 2147483647");
+  }
+  if (option.kind == Option::Kind::number && !parse_number(value.text)) {
+    refuse(option.name, "it must be a number, 0 or more");
+  }
+  if (option.kind == Option::Kind::flag && value.text != "true" && value.text != "false") {
+    refuse(option.name, "it must be true or false");
+  }
+}
+
+void Settings::fall_back_on(const Settings& weaker) {
+  auto open = weaker.values_;
+  std::erase_if(open, [this](const auto& entry) { return decides(entry.first); });
+  values_.merge(open);
+}
+
+void Settings::overlay(const Settings& stronger) {
+  for (const auto& [name, value] : stronger.values_) values_[name] = value;
+}
+
+bool Settings::decides(std::string_view name) const {
+  return std::ranges::any_of(
+      values_, [set = set_of(name)](const auto& entry) { return set_of(entry.first) == set; });
+}
+
+const Settings::Value* Settings::find(std::string_view name) const {
+  const auto found = values_.find(name);
+  return found == values_.end() ? nullptr : &found->second;
+}
+
+std::optional<Index> Settings::whole(std::string_view name) const {
+  return parse_whole(text(name));
+}
+
+std::optional<Index> Settings::count(std::string_view name, Index most) const {
+  const std::optional<Index> value = whole(name);
+  if (value && (*value < 1 || *value > most)) {
+    refuse(name, fmt::format("it must be from 1 to {}", most));
+  }
+  return value;
+}
+
+std::vector<std::string> Settings::words(std::string_view name) const {
+  std::istringstream all(text(name));
+  const bool listed = all.view().ends_with(word_end);
+  std::vector<std::string> found;
+  for (std::string word; listed ? std::getline(all, word, word_end) : all >> word;) {
+    found.push_back(word);
+  }
+  return found;
+}
+
+std::optional<double> Settings::number(std::string_view name) const {
+  return parse_number(text(name));
+}
+
+std::string Settings::text(std::string_view name, std::string_view fallback) const {
+  const Value* const value = find(name);
+  return value != nullptr ? value->text : std::string(fallback);
+}
+
+std::string_view Settings::one_of(std::string_view name,
+                                  std::initializer_list<std::string_view> words) const {
+  const auto* const found = std::ranges::find(words, text(name, *words.begin()));
+  if (found == words.end()) refuse(name, fmt::format("it must be {}", fmt::join(words, " or ")));
+  return *found;
+}
+
+void Settings::refuse(std::string_view name, std::string_view problem) const {
+  const Value& value = values_.at(name);
+  throw InputError("{} is '{}', but {}", value.origin, value.text, problem);
+}
+
+}  // namespace strata

@@ -1,0 +1,313 @@
+#include <yaml-cpp/yaml.h>
+
+#include <algorithm>
+#include <functional>
+
+#include "app/commands.hpp"
+#include "app/settings/sources.hpp"
+
+namespace strata {
+namespace {
+
+namespace fs = std::filesystem;
+
+std::string place(const fs::path& path, int line_from_zero) {
+  return fmt::format("{}:{}: ", path.string(), std::max(line_from_zero, 0) + 1);
+}
+
+/// The parser takes neither a bare CR for a line's end, nor every tab in an indent for a fault.
+std::string with_plain_lines(std::string text, const fs::path& path) {
+  for (std::size_t at = text.find('\r'); at != std::string::npos; at = text.find('\r', at + 1)) {
+    if (text[at + 1] != '\n') text[at] = '\n';
+  }
+  int line = 0;
+  for (std::size_t start = 0; start < text.size(); ++line) {
+    const std::size_t end = std::min(text.find('\n', start), text.size());
+    const std::string_view row = std::string_view(text).substr(start, end - start);
+    const std::size_t first = row.find_first_not_of(" \t\r");
+    if (first != std::string::npos && row[first] != '#' && row.find('\t') < first) {
+      throw InputError("{}this line is indented with a tab, which YAML forbids; use spaces",
+                       place(path, line));
+    }
+    start = end + 1;
+  }
+  return text;
+}
+
+YAML::Node load(const std::string& text, const fs::path& path) {
+  try {
+    std::vector<YAML::Node> documents = YAML::LoadAll(with_plain_lines(text, path));
+    std::erase_if(documents, [](const YAML::Node& document) { return document.IsNull(); });
+    if (documents.size() > 1) {
+      throw InputError("{}a second YAML document starts here; a setup is one",
+                       place(path, documents[1].Mark().line));
+    }
+    if (documents.empty()) throw InputError("{}this setup holds no options", place(path, 0));
+    return documents.front();
+  } catch (const YAML::Exception& error) {
+    throw InputError(
+        "{}this is not valid YAML ({}); write 'key: value' lines, with spaces and no tabs",
+        place(path, error.mark.line), error.msg);
+  }
+}
+
+/// A key of a mapping, with its value.
+struct Entry {
+  std::string key;
+  YAML::Node value;
+  /// The start of a message about it.
+  std::string where;
+};
+
+class Reader {
+ public:
+  explicit Reader(fs::path path) : path_(std::move(path)) {}
+
+  Study read(const YAML::Node& document) && {
+    std::vector<Entry> exclusions;
+    for (const Entry& entry :
+         entries(document, where(document), "a setup is a list of 'key: value' lines")) {
+      if (entry.key == "command") {
+        study_.base.command = find_command(scalar(entry), entry.where).name;
+      } else if (entry.key == "sweep") {
+        read_axes(entry);
+      } else if (entry.key == "cases") {
+        read_cases(entry);
+      } else if (entry.key == "exclude") {
+        exclusions.push_back(entry);
+      } else {
+        set(entry, study_.base);
+      }
+    }
+    require_distinct_cases();
+    for (const Entry& entry : exclusions) read_exclusions(entry);
+    return std::move(study_);
+  }
+
+ private:
+  [[nodiscard]] std::string where(const YAML::Node& node) const {
+    return place(path_, node.Mark().line);
+  }
+
+  /// Aliases let a small file name the same large value over and over.
+  void spend(std::size_t bytes, const std::string& at) {
+    constexpr std::size_t for_any_value = 16;
+    constexpr std::size_t most = std::size_t{4} << 20U;
+    spent_ += bytes + for_any_value;
+    if (spent_ > most) {
+      throw InputError("{}this setup expands to over {} MiB; use fewer values or aliases", at,
+                       most >> 20U);
+    }
+  }
+
+  std::vector<Entry> entries(const YAML::Node& mapping, const std::string& at,
+                             std::string_view form) {
+    if (!mapping.IsMap()) throw InputError("{}{}", at, form);
+    std::vector<Entry> found;
+    std::set<std::string> seen;
+    for (const auto& pair : mapping) {
+      const Entry& entry = found.emplace_back(
+          Entry{.key = pair.first.Scalar(), .value = pair.second, .where = where(pair.first)});
+      spend(entry.key.size(), entry.where);
+      if (entry.key.empty()) throw InputError("{}a key must be a name", entry.where);
+      if (!seen.insert(entry.key).second) {
+        throw InputError("{}'{}' is given twice; keep one", entry.where, entry.key);
+      }
+    }
+    return found;
+  }
+
+  /// A list's items under the list's key. A single value counts as a list of one.
+  std::vector<Entry> items(const Entry& list) {
+    if (!list.value.IsSequence()) return {list};
+    std::vector<Entry> found;
+    for (const YAML::Node& item : list.value) {
+      found.push_back(
+          {.key = list.key, .value = item, .where = item.IsNull() ? list.where : where(item)});
+      spend(list.key.size(), list.where);
+    }
+    return found;
+  }
+
+  std::string scalar(const Entry& entry) {
+    if (!entry.value.IsScalar()) {
+      throw InputError("{}{} needs a single value{}", entry.where, entry.key,
+                       entry.value.IsSequence() ? "; lists to run in turn go under 'sweep'" : "");
+    }
+    const std::string& text = entry.value.Scalar();
+    spend(text.size(), entry.where);
+    if (text.find('\0') != std::string::npos) {
+      throw InputError("{}{} holds a zero byte", entry.where, entry.key);
+    }
+    return text;
+  }
+
+  static const Option& option_of(const Entry& entry) {
+    if (entry.key == "setup") throw InputError("{}a setup cannot name another setup", entry.where);
+    return find_option(entry.key, entry.where, "", section_names);
+  }
+
+  /// The value as a flag would give it, but with a path as it is written.
+  std::string label(const Entry& entry) {
+    if (entry.key == case_axis) return scalar(entry);
+    const Option::Kind kind = option_of(entry).kind;
+    if (kind == Option::Kind::list && entry.value.IsSequence()) {
+      std::string names;
+      for (const Entry& item : items(entry)) {
+        names.append(names.empty() ? "" : ",").append(scalar(item));
+      }
+      return names.empty() ? "none" : names;
+    }
+    if (kind == Option::Kind::words && entry.value.IsSequence()) {
+      std::string words;
+      for (const Entry& item : items(entry)) words += word(item) + word_end;
+      return words;
+    }
+    std::string text = scalar(entry);
+    bool truth = false;
+    if (kind == Option::Kind::flag && YAML::convert<bool>::decode(entry.value, truth)) {
+      return truth ? "true" : "false";
+    }
+    return text;
+  }
+
+  std::string word(const Entry& item) {
+    // Without quotes, YAML reads {ranks} as a mapping.
+    if (item.value.IsMap() && item.value.size() == 1 && item.value.begin()->second.IsNull()) {
+      return fmt::format("{{{}}}", entries(item.value, item.where, "").front().key);
+    }
+    return scalar(item);
+  }
+
+  /// Returns the value's label.
+  std::string set(const Entry& entry, Settings& settings) {
+    const Option& option = option_of(entry);
+    std::string text = label(entry);
+    const bool is_path = option.kind == Option::Kind::path && !text.empty();
+    settings.set(option, is_path ? (path_.parent_path() / text).string() : text,
+                 entry.where + entry.key);
+    return text;
+  }
+
+  std::string vary(const Entry& entry, Settings& settings) {
+    if (is_sweeps_own(option_of(entry).name)) {
+      throw InputError("{}{} holds for the whole sweep; give it once, at the top", entry.where,
+                       entry.key);
+    }
+    return set(entry, settings);
+  }
+
+  void add(Axis axis, const std::string& at) {
+    if (axis.steps.empty()) throw InputError("{}{} needs at least one value", at, axis.name);
+    points_ *= std::ssize(axis.steps);
+    if (points_ > most_points) {
+      throw InputError("{}this makes {} points or more, and the limit is {}; split the sweep", at,
+                       points_, most_points);
+    }
+    study_.axes.push_back(std::move(axis));
+  }
+
+  void read_axes(const Entry& sweep) {
+    for (const Entry& list : entries(sweep.value, sweep.where,
+                                     "sweep needs indented lines such as 'format: [csr, sell]'")) {
+      Axis axis{.name = std::string(option_of(list).name), .steps = {}};
+      std::set<std::string> seen;
+      for (const Entry& item : items(list)) {
+        Axis::Step& step = axis.steps.emplace_back();
+        step.label = vary(item, step.settings);
+        if (!seen.insert(step.label).second) {
+          throw InputError("{}{} lists '{}' twice; to run a point again, set repeats", item.where,
+                           item.key, step.label);
+        }
+      }
+      add(std::move(axis), list.where);
+    }
+  }
+
+  void read_cases(const Entry& cases) {
+    constexpr std::string_view form = "cases needs indented lines such as 'a name: {format: csr}'";
+    Axis axis{.name = std::string(case_axis), .steps = {}};
+    for (const Entry& one : entries(cases.value, cases.where, form)) {
+      Axis::Step& step = axis.steps.emplace_back();
+      step.label = one.key;
+      if (one.value.IsNull()) continue;
+      for (const Entry& entry : entries(one.value, one.where, form)) vary(entry, step.settings);
+    }
+    add(std::move(axis), cases.where);
+  }
+
+  [[nodiscard]] const Axis* axis_named(std::string_view name) const {
+    const auto found = std::ranges::find(study_.axes, name, &Axis::name);
+    return found == study_.axes.end() ? nullptr : &*found;
+  }
+
+  void require_distinct_cases() const {
+    const Axis* const cases = axis_named(case_axis);
+    if (cases == nullptr) return;
+    for (const Axis::Step& step : cases->steps) {
+      for (const auto& [name, value] : step.settings.values()) {
+        if (axis_named(name) != nullptr) {
+          throw InputError("{} is set by this case and listed under 'sweep'; keep one",
+                           value.origin);
+        }
+      }
+    }
+  }
+
+  void read_exclusions(const Entry& exclude) {
+    constexpr std::string_view form = "exclude needs a list of lines such as '- {format: csr}'";
+    constexpr std::size_t most = 1000;
+    std::map<std::string, std::set<std::string>> labels;
+    for (const Axis& axis : study_.axes) {
+      for (const Axis::Step& step : axis.steps) labels[axis.name].insert(step.label);
+    }
+    for (const Entry& rule : items(exclude)) {
+      if (study_.exclusions.size() == most) {
+        throw InputError("{}there are over {} exclusions", rule.where, most);
+      }
+      Exclusion& exclusion = study_.exclusions.emplace_back();
+      for (const Entry& list : entries(rule.value, rule.where, form)) {
+        if (!labels.contains(list.key)) {
+          throw InputError("{}'{}' is not an axis of this sweep, so nothing can be excluded by it",
+                           list.where, list.key);
+        }
+        for (const Entry& item : items(list)) {
+          const std::string text = label(item);
+          if (!labels[list.key].contains(text)) {
+            throw InputError("{}the axis {} has no value '{}'", item.where, item.key, text);
+          }
+          exclusion[list.key].insert(text);
+        }
+        if (!exclusion.contains(list.key)) {
+          throw InputError("{}{} needs at least one value", list.where, list.key);
+        }
+      }
+      if (exclusion.empty()) throw InputError("{}{}", rule.where, form);
+    }
+  }
+
+  static constexpr std::array<std::string_view, 4> section_names{"command", "sweep", "cases",
+                                                                 "exclude"};
+
+  fs::path path_;
+  Study study_;
+  Count points_ = 1;
+  std::size_t spent_ = 0;
+};
+
+}  // namespace
+
+Study parse_study(const std::string& text, const fs::path& path) {
+  return Reader(path).read(load(text, path));
+}
+
+Settings parse_setup(const std::string& text, const fs::path& path) {
+  Study study = parse_study(text, path);
+  if (!study.axes.empty()) {
+    throw InputError("{}this setup is a sweep; run it with 'xhpcg sweep {}'", place(path, 0),
+                     path.string());
+  }
+  return std::move(study.base);
+}
+
+}  // namespace strata

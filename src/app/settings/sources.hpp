@@ -1,0 +1,33 @@
+// The places that options come from.
+#pragma once
+
+#include <filesystem>
+#include <string>
+#include <vector>
+
+#include "app/settings/study.hpp"
+#include "parallel/communicator.hpp"
+
+namespace strata {
+
+/// The arguments after the program's name. --help and --version become commands.
+Settings parse_command_line(std::vector<std::string> arguments);
+/// The text of the YAML file at `path`, to which paths in it are relative.
+Study parse_study(const std::string& text, const std::filesystem::path& path);
+/// The same for a file that must be one point.
+Settings parse_setup(const std::string& text, const std::filesystem::path& path);
+Settings parse_hpcg_dat(const std::string& text);
+
+// The root alone reads the files.
+
+std::string read_for_all(const Communicator& world, const std::filesystem::path& path);
+/// Empty if there is none, or if the command has no use for it.
+Settings read_hpcg_dat(const Communicator& world, std::string_view command);
+
+/// Throws for an option that the settings' command does not take.
+void require_applicable(const Settings& settings);
+
+/// The command line over the setup file over hpcg.dat. A sweep gets the command line alone.
+Settings gather_settings(const Communicator& world, std::vector<std::string> arguments);
+
+}  // namespace strata

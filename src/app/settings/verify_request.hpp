@@ -1,0 +1,36 @@
+#pragma once
+
+#include "app/settings/options.hpp"
+#include "benchmark/footprint.hpp"
+#include "solvers/method.hpp"
+
+namespace strata {
+
+/// The modules that the options ask to verify. Construction checks them.
+struct VerifyRequest {
+  /// Small, with three different sides and odd ones on the coarsest level.
+  static constexpr Triple default_box{40, 24, 16};
+
+  explicit VerifyRequest(const Settings& settings)
+      : formats(settings.interpret("format", "all", Formats::select, "all", Rules::research)),
+        orderings(settings.interpret("ordering", "all", Orderings::select, "all", Rules::research)),
+        solvers(settings.interpret("solver", "all", Solvers::select, "all", Rules::research)) {}
+
+  [[nodiscard]] const FormatModule& largest_format() const {
+    return **std::ranges::max_element(formats, {},
+                                      [](const auto& format) { return format->bytes_per_entry; });
+  }
+
+  /// Here the reference lives beside the modules, and so does a copy of the graph.
+  [[nodiscard]] Footprint footprint(const Triple& box) const {
+    Footprint bytes = forecast_footprint(box, largest_format());
+    bytes.host_peak *= 2.5;
+    return bytes;
+  }
+
+  std::vector<Choice<FormatModule>> formats;
+  std::vector<Choice<OrderingModule>> orderings;
+  std::vector<Choice<SolverModule>> solvers;
+};
+
+}  // namespace strata

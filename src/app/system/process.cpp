@@ -1,0 +1,130 @@
+#include "app/system/process.hpp"
+
+#include <fcntl.h>
+#include <sys/prctl.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <csignal>
+#include <optional>
+
+#include "app/system/files.hpp"
+#include "core/error.hpp"
+#include "core/parameters.hpp"
+
+namespace strata {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr const char* own_program = "/proc/self/exe";
+
+std::optional<std::string_view> variable(std::string_view name) {
+  for (const std::string_view entry : birth().environment) {
+    if (entry.substr(0, entry.find('=')) == name) return entry.substr(entry.find('=') + 1);
+  }
+  return std::nullopt;
+}
+
+std::vector<char*> null_terminated(std::vector<std::string>& texts) {
+  std::vector<char*> pointers(texts.size() + 1);
+  std::ranges::transform(texts, pointers.begin(), [](std::string& text) { return text.data(); });
+  return pointers;
+}
+
+int open_log(const fs::path& log) {
+  const int file = open(log.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666);
+  if (file < 0) fail_to("write", log);
+  return file;
+}
+
+void send_output_to(int out, int errors) {
+  dup2(out, STDOUT_FILENO);
+  dup2(errors, STDERR_FILENO);
+}
+
+}  // namespace
+
+const Birth& birth() {
+  static const Birth first = [] {
+    Birth now;
+    for (char* const* entry = environ; *entry != nullptr; ++entry) {
+      now.environment.emplace_back(*entry);
+    }
+    return now;
+  }();
+  return first;
+}
+
+bool was_launched() {
+  return variable("OMPI_COMM_WORLD_RANK") || variable("PMIX_RANK") || variable("PMI_RANK");
+}
+
+fs::path program_path() {
+  fs::path path = fs::read_symlink(own_program);
+  std::error_code gone;
+  if (!fs::equivalent(path, own_program, gone)) {
+    throw InputError("this program has been rebuilt or removed while it ran; start it again");
+  }
+  return path;
+}
+
+const std::string& build_stamp() {
+  static const std::string stamp = digest(read_file(own_program));
+  return stamp;
+}
+
+std::string digest(std::string_view text) {
+  return fmt::format("{:016x}", std::hash<std::string_view>()(text));
+}
+
+bool is_program(const std::string& name) {
+  const auto runs = [](const fs::path& path) {
+    return access(path.c_str(), X_OK) == 0 && !fs::is_directory(path);
+  };
+  if (name.find('/') != std::string::npos) return runs(name);
+  return std::ranges::any_of(
+      pieces(variable("PATH").value_or("/bin:/usr/bin"), ':'),
+      [&](std::string_view folder) { return runs(fs::path(folder) / name); });
+}
+
+Ending run_program(std::vector<std::string> arguments, const std::vector<std::string>& defaults,
+                   const fs::path& log) {
+  std::vector<std::string> environment = birth().environment;
+  for (const std::string& entry : defaults) {
+    if (!variable(entry.substr(0, entry.find('=')))) environment.push_back(entry);
+  }
+  const std::vector<char*> argv = null_terminated(arguments);
+  const std::vector<char*> envp = null_terminated(environment);
+  const int output = open_log(log);
+  const pid_t child = fork();
+  if (child == 0) {
+    prctl(PR_SET_PDEATHSIG, SIGTERM);
+    // A launcher would otherwise swallow the input of the script around us.
+    dup2(open("/dev/null", O_RDONLY | O_CLOEXEC), STDIN_FILENO);
+    send_output_to(output, output);
+    execvpe(argv.front(), argv.data(), envp.data());
+    _exit(127);
+  }
+  close(output);
+  int status = 0;
+  if (child < 0 || waitpid(child, &status, 0) != child) fail_to("run", arguments.front());
+  if (WIFSIGNALED(status)) return {.status = 128 + WTERMSIG(status), .signal = WTERMSIG(status)};
+  return {.status = WEXITSTATUS(status)};
+}
+
+Redirection::Redirection(const fs::path& log)
+    : out_(dup(STDOUT_FILENO)), errors_(dup(STDERR_FILENO)) {
+  const int file = open_log(log);
+  send_output_to(file, file);
+  close(file);
+}
+
+Redirection::~Redirection() {
+  send_output_to(out_, errors_);
+  close(out_);
+  close(errors_);
+}
+
+}  // namespace strata

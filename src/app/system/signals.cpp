@@ -1,0 +1,84 @@
+#include "app/system/signals.hpp"
+
+#include <semaphore.h>
+#include <unistd.h>
+
+#include <atomic>
+#include <csignal>
+#include <ranges>
+#include <thread>
+#include <vector>
+
+#include "app/console.hpp"
+
+namespace strata {
+namespace {
+
+std::atomic<int> received = 0;
+sem_t arrival;
+
+void on_signal(int number) {
+  received = number;
+  sem_post(&arrival);
+}
+
+class Watcher {
+ public:
+  /// Never destroyed, because its thread outlives main.
+  static Watcher& instance() {
+    static auto* const only = new Watcher;
+    return *only;
+  }
+
+  std::recursive_mutex mutex;
+  std::vector<const std::function<void()>*> last_words;
+
+ private:
+  Watcher() {
+    sem_init(&arrival, 0, 0);
+    struct sigaction action = {};
+    action.sa_handler = on_signal;
+    action.sa_flags = SA_RESTART;
+    sigaction(SIGTERM, &action, nullptr);
+    sigaction(SIGINT, &action, nullptr);
+    std::thread([this] { watch(); }).detach();
+  }
+
+  void watch() {
+    while (received == 0) sem_wait(&arrival);
+    const std::scoped_lock until_the_end(mutex);
+    // A copy, as writing a file adds to the list for a while.
+    const auto words = last_words;
+    for (const auto* speak : std::views::reverse(words)) {
+      try {
+        (*speak)();
+      } catch (const std::exception& error) {
+        put_line(stderr, fmt::format("xhpcg: {}", error.what()));
+      }
+    }
+    // Dying of the signal tells a shell to stop its loop too.
+    static_cast<void>(std::signal(received, SIG_DFL));
+    kill(getpid(), received);
+    // A container's first process ignores that.
+    std::_Exit(128 + received);
+  }
+};
+
+}  // namespace
+
+OnSignal::OnSignal(std::function<void()> last_words) : last_words_(std::move(last_words)) {
+  const std::scoped_lock lock(Watcher::instance().mutex);
+  Watcher::instance().last_words.push_back(&last_words_);
+}
+
+OnSignal::~OnSignal() {
+  const std::scoped_lock lock(Watcher::instance().mutex);
+  std::erase(Watcher::instance().last_words, &last_words_);
+}
+
+std::unique_lock<std::recursive_mutex> hold_signals() {
+  while (received != 0) pause();
+  return std::unique_lock(Watcher::instance().mutex);
+}
+
+}  // namespace strata

@@ -1,0 +1,135 @@
+#include <random>
+
+#include "app/output/table.hpp"
+#include "app/settings/sources.hpp"
+#include "app/speeds.hpp"
+#include "testing/unit/support.hpp"
+
+namespace strata {
+namespace {
+
+constexpr const char* sample = R"(command: solve
+launcher: [srun, -n, {ranks}, "--comment=a b,c"]
+sweep:
+  matrix: [a.mtx, /b.mtx]
+  ranks:
+    - 1
+    - 2
+  tile: no
+cases:
+  plain:
+  "long: name": {solver: gmres, restart: 8}
+exclude:
+  - {ranks: 2, case: [plain]}
+)";
+
+std::string summary(const Study& study) {
+  std::string text = study.base.command;
+  for (const Axis& axis : study.axes) {
+    for (const Axis::Step& step : axis.steps) {
+      text += fmt::format(" {}/{}", axis.name, step.label);
+      for (const auto& [name, value] : step.settings.values()) {
+        text += fmt::format(":{}", value.text);
+      }
+    }
+  }
+  return text;
+}
+
+TEST(Study, ReadsTheSameHoweverItIsSaved) {
+  for (const char* line_end : {"\n", "\r\n", "\r", " \t\n"}) {
+    for (std::string text : {"", "\xEF\xBB\xBF"}) {
+      for (const char letter : std::string_view(sample)) {
+        text += letter == '\n' ? line_end : std::string(1, letter);
+      }
+      const Study study = parse_study(text, "dir/s.yaml");
+      EXPECT_EQ(summary(study),
+                "solve matrix/a.mtx:dir/a.mtx matrix//b.mtx:/b.mtx ranks/1:1 ranks/2:2 "
+                "tile/false:false case/plain case/long: name:8:gmres");
+      EXPECT_THAT(study.base.words("launcher"),
+                  testing::ElementsAre("srun", "-n", "{ranks}", "--comment=a b,c"));
+      EXPECT_THAT(study.exclusions,
+                  testing::ElementsAre(Exclusion{{"ranks", {"2"}}, {"case", {"plain"}}}));
+    }
+  }
+}
+
+TEST(Study, RefusesByLine) {
+  const std::vector<std::pair<std::string, std::string>> cases{
+      {"sweep:\n\tformat: [csr]\n", "s:2: this line is indented with a tab"},
+      {"sweep:\n  format: [csr]\n  \tsize: [16]\n", "s:3: this line is indented with a tab"},
+      {"rt: 0\nswep:\n  size: [16]\n", "s:2: unknown option 'swep'; the nearest is 'sweep'"},
+      {"sweep:\n  size: [16]\n  size: [24]\n", "s:3: 'size' is given twice"},
+      {"sweep:\n  nx:\n  - 16\n  - wide\n", "s:4: nx is 'wide'"},
+      {"sweep:\n  nx: [16, 16]\n", "s:2: nx lists '16' twice"},
+      {"sweep:\n  nx: [[16]]\n", "s:2: nx needs a single value"},
+      {"sweep:\n  nx: []\n", "s:2: nx needs at least one value"},
+      {"sweep: [nx]\n", "s:1: sweep needs indented lines"},
+      {"sweep:\n  repeats: [1, 2]\n", "s:2: repeats holds for the whole sweep"},
+      {"cases: [a]\n", "s:1: cases needs"},
+      {"cases:\n  a: {nx: 16}\nsweep:\n  nx: [24]\n", "s:2: nx is set by this case and listed"},
+      {"sweep: {nx: [16]}\nexclude:\n- ny: 16\n", "s:3: 'ny' is not an axis"},
+      {"sweep: {nx: [16]}\nexclude:\n- nx: 61\n", "s:3: the axis nx has no value '61'"},
+      {"sweep: {nx: [16]}\nexclude:\n- {}\n", "s:3: exclude needs"},
+      {"sweep: &self\n  nx: *self\n", "s:2: nx needs a single value"}};
+  for (const auto& one : cases) {
+    EXPECT_THAT([&] { parse_study(one.first, "s"); }, refuses(one.second));
+  }
+  EXPECT_THAT([] { parse_setup(sample, "s"); }, refuses("run it with 'xhpcg sweep s'"));
+}
+
+TEST(Study, RefusesWhatExpandsTooFar) {
+  const auto refused_for = [](const std::string& text, const char* cause) {
+    EXPECT_THAT([&] { parse_study(text, "s"); }, refuses(cause));
+  };
+  refused_for("sweep: {nx: &a [1,2,3,4,5,6,7,8,9,10], ny: *a, nz: *a, rt: *a, pz: *a}",
+              "the limit is 10000");
+  std::string repeated = fmt::format("title: &long {}\ncases:\n", std::string(100000, 'x'));
+  for (int k = 0; k < 100; ++k) repeated += fmt::format("  c{}: {{format: *long}}\n", k);
+  refused_for(repeated, "expands to over");
+  std::string laughs = "techniques:\n- &l0 [a, a]\n";
+  for (int k = 1; k < 64; ++k) laughs += fmt::format("- &l{0} [*l{1}, *l{1}]\n", k, k - 1);
+  refused_for(laughs, "needs a single value");
+}
+
+TEST(Csv, AnyTextComesBackAndNoneIsAFormula) {
+  std::mt19937 random(11);  // NOLINT(bugprone-random-generator-seed): repeatable on purpose
+  const std::string alphabet = "a=+-@,;\"\r\n\t (";
+  for (int round = 0; round < 1000; ++round) {
+    std::string text(1 + random() % 5, ' ');
+    for (char& letter : text) letter = alphabet[random() % alphabet.size()];
+    const std::string cell = csv_cell(text);
+    std::string back;
+    bool quoted = false;
+    for (std::size_t k = 0; k < cell.size(); ++k) {
+      ASSERT_TRUE(quoted || std::string_view(",\r\n").find(cell[k]) == std::string::npos) << cell;
+      if (cell[k] != '"' || (quoted && cell[k + 1] == '"' && ++k > 0)) {
+        back += cell[k];
+      } else {
+        quoted = !quoted;
+      }
+    }
+    EXPECT_NE(back.find_first_of("=+-@\t\r"), 0) << cell;
+    EXPECT_EQ(back.substr(back.starts_with('\'') ? 1 : 0), text);
+  }
+}
+
+TEST(Speeds, ComeFromEitherFormOfReport) {
+  for (const char* report :
+       {"HPCG-Benchmark\r\nGFLOP/s Summary=\r\nFloating Point Operations Summary::Raw "
+        "MG=6e+10\r\nGFLOP/s Summary::Raw MG=4.5\r\n"
+        "GFLOP/s Summary::Total with convergence and optimization phase overhead=4.25\r\n",
+        "HPCG-Benchmark version: 3.0\nGFLOP/s Summary: \n  Raw MG: 4.5\n  Total with convergence "
+        "and optimization phase overhead: 4.25\n"
+        "GB/s Summary: \n  Total with convergence and optimization phase overhead: 30\n"}) {
+    using testing::FieldsAre;
+    EXPECT_THAT(parse_speeds(report, "r").speeds,
+                testing::ElementsAre(FieldsAre("MG", 4.5, true), FieldsAre("rating", 4.25, true)));
+  }
+  EXPECT_THAT([] { parse_speeds("GFLOP/s Summary::Raw MG=4,5\n", "r"); }, refuses("not a speed"));
+  EXPECT_THAT([] { parse_speeds("{\"command\": 1", "r"); }, refuses("holds no speeds"));
+  EXPECT_THAT([] { parse_speeds("{\"a\": 1}", "r"); }, refuses("not a result of xhpcg"));
+}
+
+}  // namespace
+}  // namespace strata
