@@ -61,7 +61,7 @@ class Comparison {
             fmt::format("{}: {} is {:.1f}% slower", file, before.name, -percent));
       }
     }
-    if (!shared && other.failures.empty()) {
+    if (!shared && !other.speeds.empty()) {
       throw InputError("{} has no kernel or point in common with the first result", file);
     }
     for (const std::string& point : other.failures) {
