@@ -59,10 +59,10 @@ std::optional<Shortage> shortage(Memory memory, double bytes) {
   const bool of_gpu = on_gpu && memory == Memory::device;
   const Capacity room = of_gpu ? device::memory() : host_memory();
   if (bytes <= room.free_bytes) return std::nullopt;
-  std::string text = fmt::format("{:.3g} GB of {} memory, and {:.3g} GB are free", bytes / 1e9,
+  std::string text = fmt::format("{:.2f} GB of {} memory, and {:.2f} GB are free", bytes / 1e9,
                                  of_gpu ? "a GPU's" : "a node's", room.free_bytes / 1e9);
   if (room.limit_bytes > 0) {
-    text += fmt::format(" under the cgroup's limit of {:.3g} GB", room.limit_bytes / 1e9);
+    text += fmt::format(" under the cgroup's limit of {:.2f} GB", room.limit_bytes / 1e9);
   }
   return Shortage{.share = room.free_bytes / bytes, .text = text};
 }

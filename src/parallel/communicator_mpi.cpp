@@ -1,4 +1,5 @@
 #include <mpi.h>
+#include <unistd.h>
 #if __has_include(<mpi-ext.h>)
 #include <mpi-ext.h>
 #endif
@@ -11,6 +12,30 @@
 #include "parallel/communicator.hpp"
 
 namespace strata {
+namespace {
+
+/// Whether some node has more ranks than processors. MPICH would then spin away whole time slices
+/// while the rank that it waits for has no core.
+bool crowded = false;
+
+void wait_for(std::span<MPI_Request> requests) {
+  const auto count = static_cast<int>(requests.size());
+  for (int done = 0;
+       crowded && (MPI_Testall(count, requests.data(), &done, MPI_STATUSES_IGNORE), done == 0);) {
+    std::this_thread::yield();
+  }
+  MPI_Waitall(count, requests.data(), MPI_STATUSES_IGNORE);
+}
+
+/// Starts one of MPI's non-blocking operations, and waits for it.
+template <class Start, class... Arguments>
+void complete(const Start& start, Arguments... arguments) {
+  MPI_Request request = MPI_REQUEST_NULL;
+  start(arguments..., &request);
+  wait_for({&request, 1});
+}
+
+}  // namespace
 
 struct Communicator::Handle {
   /// Keeps MPI running until this communicator has been freed. The world has none.
@@ -47,7 +72,9 @@ Communicator Communicator::start() {
   world->ends_mpi = started == 0;
   // A copy keeps our messages apart from those of a program that uses the library.
   MPI_Comm_dup(MPI_COMM_WORLD, &world->comm);
-  return Communicator(std::move(world));
+  Communicator all(std::move(world));
+  crowded = all.any(all.node().size() > sysconf(_SC_NPROCESSORS_ONLN));
+  return all;
 }
 
 std::string Communicator::library() {
@@ -91,28 +118,36 @@ std::optional<Communicator> Communicator::lowest(int count) const {
 void Communicator::reduce(std::span<double> values, Reduction reduction) const {
   if (size_ == 1) return;
   const Stopwatch waiting;
-  MPI_Allreduce(MPI_IN_PLACE, values.data(), static_cast<int>(values.size()), MPI_DOUBLE,
-                reduction == Reduction::sum ? MPI_SUM : MPI_MAX, handle_->comm);
+  const auto count = static_cast<int>(values.size());
+  MPI_Op operation = reduction == Reduction::sum ? MPI_SUM : MPI_MAX;
+  if (crowded) {
+    complete(MPI_Iallreduce, MPI_IN_PLACE, values.data(), count, MPI_DOUBLE, operation,
+             handle_->comm);
+  } else {
+    // Only the blocking one gets a network's fastest algorithm.
+    MPI_Allreduce(MPI_IN_PLACE, values.data(), count, MPI_DOUBLE, operation, handle_->comm);
+  }
   traffic().waited_seconds += waiting.seconds();
   ++traffic().reductions;
 }
 
 void Communicator::gather_on_root(std::span<const std::byte> own, std::span<std::byte> all) const {
   const auto size = static_cast<int>(own.size());
-  MPI_Gather(own.data(), size, MPI_BYTE, all.data(), size, MPI_BYTE, 0, handle_->comm);
+  complete(MPI_Igather, own.data(), size, MPI_BYTE, all.data(), size, MPI_BYTE, 0, handle_->comm);
 }
 
 void Communicator::gather_bytes(std::span<std::byte> all) const {
-  MPI_Allgather(MPI_IN_PLACE, 0, MPI_DATATYPE_NULL, all.data(),
-                static_cast<int>(all.size() / size_), MPI_BYTE, handle_->comm);
+  complete(MPI_Iallgather, MPI_IN_PLACE, 0, MPI_DATATYPE_NULL, all.data(),
+           static_cast<int>(all.size() / size_), MPI_BYTE, handle_->comm);
 }
 
 void Communicator::swap_counts(std::span<Count> counts) const {
   const std::vector<Count> sent(counts.begin(), counts.end());
-  MPI_Alltoall(sent.data(), 1, MPI_INT64_T, counts.data(), 1, MPI_INT64_T, handle_->comm);
+  complete(MPI_Ialltoall, sent.data(), 1, MPI_INT64_T, counts.data(), 1, MPI_INT64_T,
+           handle_->comm);
 }
 
-void Communicator::barrier() const { MPI_Barrier(handle_->comm); }
+void Communicator::barrier() const { complete(MPI_Ibarrier, handle_->comm); }
 
 void Communicator::sleep_until_all_arrive() const {
   MPI_Request request = MPI_REQUEST_NULL;
@@ -124,9 +159,9 @@ void Communicator::sleep_until_all_arrive() const {
 
 std::string Communicator::broadcast(std::string text, int from) const {
   auto length = static_cast<int>(text.size());
-  MPI_Bcast(&length, 1, MPI_INT, from, handle_->comm);
+  complete(MPI_Ibcast, &length, 1, MPI_INT, from, handle_->comm);
   text.resize(length);
-  MPI_Bcast(text.data(), length, MPI_CHAR, from, handle_->comm);
+  complete(MPI_Ibcast, text.data(), length, MPI_CHAR, from, handle_->comm);
   return text;
 }
 
@@ -151,7 +186,7 @@ void Communicator::exchange(std::span<const Swap> swaps,
   }
   meanwhile();
   const Stopwatch waiting;
-  MPI_Waitall(static_cast<int>(requests.size()), requests.data(), MPI_STATUSES_IGNORE);
+  wait_for(requests);
   traffic().waited_seconds += waiting.seconds();
 }
 

@@ -52,7 +52,7 @@ void say_plan(const Communicator& world, const Plan& plan, const Forecast& forec
       planned(plan.candidates.orderings));
   say(world, "  rules       {}; techniques: {}", name_of(plan.rules), plan.techniques.listed());
   say(world,
-      "  memory      {:.3g} GB in the timed loop ({:.1f}% of {:.0f} GB), {:.3g} GB at the peak",
+      "  memory      {:.3f} GB in the timed loop ({:.1f}% of {:.0f} GB), {:.3f} GB at the peak",
       forecast.timed_bytes / 1e9, 100 * forecast.timed_bytes / plan.memory_bytes,
       plan.memory_bytes / 1e9, forecast.peak_bytes / 1e9);
   say(world, "  timed sets  {}",
