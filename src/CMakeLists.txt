@@ -107,6 +107,7 @@ add_library(strata_app STATIC
   app/settings/run_request.cpp
   app/settings/setup_file.cpp
   app/settings/sources.cpp
+  app/settings/yaml_document.cpp
   app/solve_command.cpp
   app/speeds.cpp
   app/sweep/journal.cpp

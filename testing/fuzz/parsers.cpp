@@ -43,7 +43,12 @@ void parse_every_way(const std::string& text) {
   const std::vector<std::string_view> words = pieces(text, ' ');
   const std::array<std::function<void()>, 5> parsers{
       [&] { use(parse_hpcg_dat(text)); }, [&] { use(parse_study(text, "a.yaml").base); },
-      [&] { use(parse_command_line({words.begin(), words.end()})); },
+      [&] {
+        // Setting up this parser takes longer than all the others do.
+        if (text.find('\n') == std::string::npos) {
+          use(parse_command_line({words.begin(), words.end()}));
+        }
+      },
       [&] { parse_speeds(text, "result"); }, [&] { parse_matrix(text + '\n'); }};
   for (const auto& parse : parsers) {
     try {

@@ -71,6 +71,8 @@ TEST(Study, RefusesByLine) {
       {"sweep: {nx: [16]}\nexclude:\n- ny: 16\n", "s:3: 'ny' is not an axis"},
       {"sweep: {nx: [16]}\nexclude:\n- nx: 61\n", "s:3: the axis nx has no value '61'"},
       {"sweep: {nx: [16]}\nexclude:\n- {}\n", "s:3: exclude needs"},
+      {"# a remark\n, cut short\nrt: 0\n", "s:2: this is not valid YAML"},
+      {"{rt: 0},\n", "s:1: this is not valid YAML"},
       {"sweep: &self\n  nx: *self\n", "s:2: nx needs a single value"}};
   for (const auto& one : cases) {
     EXPECT_THAT([&] { parse_study(one.first, "s"); }, refuses(one.second));

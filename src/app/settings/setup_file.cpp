@@ -1,55 +1,13 @@
-#include <yaml-cpp/yaml.h>
-
 #include <algorithm>
-#include <functional>
 
 #include "app/commands.hpp"
 #include "app/settings/sources.hpp"
+#include "app/settings/yaml_document.hpp"
 
 namespace strata {
 namespace {
 
 namespace fs = std::filesystem;
-
-std::string place(const fs::path& path, int line_from_zero) {
-  return fmt::format("{}:{}: ", path.string(), std::max(line_from_zero, 0) + 1);
-}
-
-/// The parser takes neither a bare CR for a line's end, nor every tab in an indent for a fault.
-std::string with_plain_lines(std::string text, const fs::path& path) {
-  for (std::size_t at = text.find('\r'); at != std::string::npos; at = text.find('\r', at + 1)) {
-    if (text[at + 1] != '\n') text[at] = '\n';
-  }
-  int line = 0;
-  for (std::size_t start = 0; start < text.size(); ++line) {
-    const std::size_t end = std::min(text.find('\n', start), text.size());
-    const std::string_view row = std::string_view(text).substr(start, end - start);
-    const std::size_t first = row.find_first_not_of(" \t\r");
-    if (first != std::string::npos && row[first] != '#' && row.find('\t') < first) {
-      throw InputError("{}this line is indented with a tab, which YAML forbids; use spaces",
-                       place(path, line));
-    }
-    start = end + 1;
-  }
-  return text;
-}
-
-YAML::Node load(const std::string& text, const fs::path& path) {
-  try {
-    std::vector<YAML::Node> documents = YAML::LoadAll(with_plain_lines(text, path));
-    std::erase_if(documents, [](const YAML::Node& document) { return document.IsNull(); });
-    if (documents.size() > 1) {
-      throw InputError("{}a second YAML document starts here; a setup is one",
-                       place(path, documents[1].Mark().line));
-    }
-    if (documents.empty()) throw InputError("{}this setup holds no options", place(path, 0));
-    return documents.front();
-  } catch (const YAML::Exception& error) {
-    throw InputError(
-        "{}this is not valid YAML ({}); write 'key: value' lines, with spaces and no tabs",
-        place(path, error.mark.line), error.msg);
-  }
-}
 
 /// A key of a mapping, with its value.
 struct Entry {
@@ -298,7 +256,7 @@ class Reader {
 }  // namespace
 
 Study parse_study(const std::string& text, const fs::path& path) {
-  return Reader(path).read(load(text, path));
+  return Reader(path).read(load_yaml(text, path));
 }
 
 Settings parse_setup(const std::string& text, const fs::path& path) {
