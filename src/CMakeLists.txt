@@ -123,6 +123,8 @@ add_library(strata_app STATIC
 target_include_directories(strata_app PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/generated)
 target_link_libraries(strata_app PUBLIC strata_library nlohmann_json::nlohmann_json
   PRIVATE CLI11::CLI11 yaml-cpp::yaml-cpp Threads::Threads ZLIB::ZLIB)
+# Nothing here is hot, and optimising its JSON would only slow the build.
+target_compile_options(strata_app PRIVATE $<IF:$<CONFIG:Debug>,-O0,-O1>)
 
 precompile(strata_kernels <Kokkos_Core.hpp>)
 precompile(strata)

@@ -53,12 +53,14 @@ add_executable(unit_tests ${unit_sources})
 target_compile_definitions(unit_tests PRIVATE SOURCE_DIR="${PROJECT_SOURCE_DIR}")
 target_link_libraries(unit_tests PRIVATE strata_app strata_modules GTest::gmock OpenMP::OpenMP_CXX)
 
+target_compile_options(unit_tests PRIVATE $<$<NOT:$<CONFIG:Debug>>:-O1>)
 precompile(unit_tests <complex> <random> <gmock/gmock.h>)
 
 file(GLOB end_to_end_sources CONFIGURE_DEPENDS end_to_end/*.cpp)
 add_executable(end_to_end_tests ${end_to_end_sources})
 target_compile_definitions(end_to_end_tests PRIVATE SOURCE_DIR="${PROJECT_SOURCE_DIR}")
 target_link_libraries(end_to_end_tests PRIVATE strata_flags fmt::fmt nlohmann_json::nlohmann_json GTest::gmock_main)
+target_compile_options(end_to_end_tests PRIVATE -O0)
 precompile(end_to_end_tests <gmock/gmock.h> <nlohmann/json.hpp>)
 add_dependencies(end_to_end_tests xhpcg xhpcg_with_test_modules)
 
@@ -74,11 +76,15 @@ if(STRATA_MPI)
   endforeach()
   set(launcher ${MPIEXEC_EXECUTABLE})
 endif()
-# Open MPI must be told to accept a container's root user, and more ranks than cores.
+# Open MPI must be told to accept a container's root user, and more ranks than cores. Not
+# looking for a network, and not lingering after an error, saves it minutes.
 set(environment
   STRATA_MPIEXEC=${launcher}
   OMPI_ALLOW_RUN_AS_ROOT=1
   OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1
+  OMPI_MCA_pml=ob1
+  OMPI_MCA_ess_singleton_isolated=1
+  OMPI_MCA_odls_base_sigkill_timeout=0
   OMPI_MCA_rmaps_base_oversubscribe=1
   PRTE_MCA_rmaps_default_mapping_policy=:oversubscribe)
 set_tests_properties(${tests} PROPERTIES ENVIRONMENT "${environment}" TIMEOUT 900)

@@ -59,7 +59,7 @@ Rating::Rating(const Measurements& measured)
 }
 
 double Rating::last_over_first() const {
-  const Count tenth = divide_up<Count>(std::ssize(set_gflops), 10);
+  const auto tenth = divide_up<Count>(std::ssize(set_gflops), 10);
   return std::reduce(set_gflops.end() - tenth, set_gflops.end()) /
          std::reduce(set_gflops.begin(), set_gflops.begin() + tenth);
 }

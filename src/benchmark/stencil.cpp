@@ -113,7 +113,7 @@ HaloPlan plan_halo(const Geometry& geometry, int rank, Box& box) {
                                    sides);
     Index* const sent = plan.sent_rows.data() + (box.first_column[direction] - rows);
     Kokkos::parallel_for(
-        "list sent rows", range(0, face.x * face.y * face.z),
+        "list sent rows", range(0, Count{face.x} * face.y * face.z),
         KOKKOS_LAMBDA(Count i) { sent[i] = corner + number_of(point_at(i, face), sides); });
   }
   box.first_column[center] = 0;

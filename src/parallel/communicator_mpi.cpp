@@ -32,7 +32,7 @@ template <class Start, class... Arguments>
 void complete(const Start& start, Arguments... arguments) {
   MPI_Request request = MPI_REQUEST_NULL;
   start(arguments..., &request);
-  wait_for({&request, 1});
+  wait_for({&request, 1});  // NOLINT(*MPI-Checker): it does not see into a span
 }
 
 }  // namespace
@@ -53,7 +53,7 @@ struct Communicator::Handle {
     MPI_Finalized(&ended);
     if (ended != 0) return;
     if (node != MPI_COMM_NULL) MPI_Comm_free(&node);
-    if (comm != MPI_COMM_NULL && !(parent && comm == parent->node)) MPI_Comm_free(&comm);
+    if (comm != MPI_COMM_NULL && (!parent || comm != parent->node)) MPI_Comm_free(&comm);
     if (ends_mpi) MPI_Finalize();
   }
 };

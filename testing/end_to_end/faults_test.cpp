@@ -43,8 +43,10 @@ TEST_F(Faults, SigintInTheReferenceDoesNotWaitForIt) {
 
 TEST_F(Faults, SigtermToTheLauncherLeavesOneReport) {
   if (launcher().empty()) GTEST_SKIP() << "no MPI";
-  const Finished run =
-      interrupt(fmt::format("'{}' -n 2 xhpcg 16 16 16 600", launcher()), "Timed sets", "TERM");
+  const Finished run = interrupt(
+      fmt::format("env -u OMPI_MCA_odls_base_sigkill_timeout '{}' -n 2 xhpcg 16 16 16 600",
+                  launcher()),
+      "Timed sets", "TERM");
   EXPECT_EQ(occurrences(run.errors, "stopped by a signal"), 1);
   expect_partial_report("the timed sets");
 }

@@ -42,7 +42,7 @@ class Page : public Sandbox {
     EXPECT_EQ(seen["requests"], 0);
     for (const auto& [title, figure] : seen["figures"].items()) {
       EXPECT_TRUE(figure["colored"]) << title;
-      EXPECT_TRUE(figure["x"] != "" && figure["y"] != "") << title;
+      for (const std::string axis : {figure["x"], figure["y"]}) EXPECT_FALSE(axis.empty()) << title;
       seen["titles"].push_back(title);
     }
     return seen;

@@ -105,7 +105,9 @@ TEST(Csv, AnyTextComesBackAndNoneIsAFormula) {
     bool quoted = false;
     for (std::size_t k = 0; k < cell.size(); ++k) {
       ASSERT_TRUE(quoted || std::string_view(",\r\n").find(cell[k]) == std::string::npos) << cell;
-      if (cell[k] != '"' || (quoted && cell[k + 1] == '"' && ++k > 0)) {
+      const bool doubled = quoted && cell.substr(k, 2) == R"("")";
+      if (doubled) ++k;
+      if (cell[k] != '"' || doubled) {
         back += cell[k];
       } else {
         quoted = !quoted;

@@ -56,7 +56,7 @@ std::string cause_in(const fs::path& log, const Ending& ending) {
       in_banner = !in_banner;
       if (in_banner) foreign.clear();
     } else if (!line.empty()) {
-      foreign = ((in_banner ? foreign : "") + ' ' + line).substr(0, longest);
+      foreign = fmt::format("{} {}", in_banner ? foreign : "", line).substr(0, longest);
     }
   }
   return fmt::format("exit status {}{}{}", ending.status, foreign.empty() ? "" : ":", foreign);

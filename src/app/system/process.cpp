@@ -102,7 +102,9 @@ Ending run_program(std::vector<std::string> arguments, const std::vector<std::st
   if (child == 0) {
     prctl(PR_SET_PDEATHSIG, SIGTERM);
     // A launcher would otherwise swallow the input of the script around us.
-    dup2(open("/dev/null", O_RDONLY | O_CLOEXEC), STDIN_FILENO);
+    if (const int nothing = open("/dev/null", O_RDONLY | O_CLOEXEC); nothing >= 0) {
+      dup2(nothing, STDIN_FILENO);
+    }
     send_output_to(output, output);
     execvpe(argv.front(), argv.data(), envp.data());
     _exit(127);
