@@ -13,5 +13,6 @@ sweep:
   half-bandwidth: [10, 50, 100]
   coupling: [coupled, decoupled]
 exclude:
-  # These take hundreds of iterations.
+  # These take hundreds of iterations, or do not converge.
+  - {dominance: 0.1, partitions: 128}
   - {dominance: 0.1, coupling: decoupled}

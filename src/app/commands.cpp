@@ -89,7 +89,7 @@ int help_command(const Communicator& world, const Settings& /*settings*/) {
 }  // namespace
 
 int guarded_main(std::vector<std::string> arguments, Action action) {
-  birth();
+  prepare_for_mpi();
   // A limit on file size is then an error that can be reported, like a full disk.
   static_cast<void>(std::signal(SIGXFSZ, SIG_IGN));
   const Communicator world = Communicator::start();

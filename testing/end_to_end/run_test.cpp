@@ -280,6 +280,10 @@ TEST_F(Slow, SixtyFourRanksRun) {
   EXPECT_EQ(result["nonzeros"], 190 * 190 * 190);
   // Rank 21 lies inside, with 26 neighbours.
   EXPECT_EQ(result["rank_times"][21]["messages"], 26 * (7 * result["iterations"].get<int>() + 1));
+  const auto halo = [](int side) { return 8 * (6 * side * side + 12 * side + 8); };
+  EXPECT_EQ(
+      result["rank_times"][21]["message_bytes"],
+      halo(16) + result["iterations"].get<int>() * (3 * halo(16) + 2 * halo(8) + 2 * halo(4)));
 }
 
 }  // namespace

@@ -3,6 +3,7 @@
 #include "app/output/table.hpp"
 #include "app/settings/sources.hpp"
 #include "app/speeds.hpp"
+#include "app/system/files.hpp"
 #include "testing/unit/support.hpp"
 
 namespace strata {
@@ -133,6 +134,14 @@ TEST(Speeds, ComeFromEitherFormOfReport) {
   EXPECT_THAT([] { parse_speeds("GFLOP/s Summary::Raw MG=4,5\n", "r"); }, refuses("not a speed"));
   EXPECT_THAT([] { parse_speeds("{\"command\": 1", "r"); }, refuses("holds no speeds"));
   EXPECT_THAT([] { parse_speeds("{\"a\": 1}", "r"); }, refuses("not a result of xhpcg"));
+}
+
+TEST(Speeds, ComeFromStoredResultsOfEverySchema) {
+  const Speeds stored =
+      parse_speeds(read_file(SOURCE_DIR "/testing/stored/results-schema-1.json"), "r");
+  ASSERT_EQ(stored.speeds.size(), 10);
+  EXPECT_EQ(stored.speeds.back().name, "ranks=2 rating");
+  EXPECT_NEAR(stored.speeds.back().value, 14.75, 0.01);
 }
 
 }  // namespace

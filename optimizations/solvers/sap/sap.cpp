@@ -125,7 +125,9 @@ class Sap final : public Method<Scalar> {
     const Facts& facts = inverse_->facts();
     uses_cg_ = outer_ == "cg" || (outer_ == "auto" && !facts.matched && task_->may_be_definite());
     // An inverse that should be nearly exact gets little time, and one that the user weakened much.
-    const bool weakened = !facts.exact() && (facts.dropped || !facts.coupled || fixed_.partitions);
+    // Where rounding may be all that is wrong, double factors come first.
+    const bool weakened =
+        !facts.exact() && (facts.dropped || !facts.coupled || (fixed_.partitions && !facts.single));
     Patience patience(weakened ? 200 : 6);
     if (!uses_cg_) return run_bicgstab(a_, pass, patience);
 

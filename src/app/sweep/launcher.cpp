@@ -70,15 +70,12 @@ Ending Launcher::run(const Point& point, const Settings& settings,
                      const std::filesystem::path& log) {
   if (within_) return run_within(point, settings, log);
   std::vector<std::string> arguments = prefix(point);
-  // Open MPI otherwise takes a third of a second to look for a network that one rank never uses.
-  std::vector<std::string> defaults;
-  if (arguments.empty()) defaults = {"OMPI_MCA_pml=ob1", "OMPI_MCA_ess_singleton_isolated=1"};
   arguments.insert(arguments.end(), {program_path(), settings.command});
   for (const auto& [name, value] : settings.values()) {
     arguments.push_back(fmt::format("--{}={}", name, value.text));
   }
   cores_.claim();
-  return run_program(std::move(arguments), defaults, log);
+  return run_program(std::move(arguments), log);
 }
 
 Ending Launcher::run_within(const Point& point, const Settings& settings,
@@ -90,6 +87,7 @@ Ending Launcher::run_within(const Point& point, const Settings& settings,
   if (const std::optional<Communicator> some = world_.lowest(ranks_of(point))) {
     // Those that take part share the cores of those that do not.
     cores_.claim();
+    restart_accounts();
     try {
       ending.status = find_command(settings.command, "").execute(*some, settings);
     } catch (const InputError& error) {

@@ -119,7 +119,8 @@ Effort check_point(const Communicator& alone, const Point& point, int ranks) {
 }
 
 void say_outlook(const Communicator& world, const Sweep& sweep, const Launcher& launcher) {
-  const double mpi_start_seconds = birth().clock.seconds();
+  constexpr double direct_start_seconds = 0.05;
+  constexpr double launched_start_seconds = 0.4;
   Seer seer(world, sweep.settings);
   Table table{sweep.axes};
   table.front().insert(table.front().end(), {"memory (GB)", "time a run", ""});
@@ -129,8 +130,8 @@ void say_outlook(const Communicator& world, const Sweep& sweep, const Launcher& 
     Settings settings = point.settings;
     settings.set(find_option("ranks", "", ""), std::to_string(launcher.ranks_of(point)), "ranks");
     std::optional<Redirection> quiet(std::in_place, "/dev/null");
-    const Outlook outlook =
-        seer.of(settings, launcher.prefix(point).empty() ? 0.05 : std::min(mpi_start_seconds, 1.0));
+    const Outlook outlook = seer.of(
+        settings, launcher.prefix(point).empty() ? direct_start_seconds : launched_start_seconds);
     quiet.reset();
     const double seconds = outlook.first_seconds + (sweep.repeats - 1) * outlook.later_seconds;
     total += seconds;

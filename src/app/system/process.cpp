@@ -7,6 +7,7 @@
 
 #include <algorithm>
 #include <csignal>
+#include <fstream>
 #include <optional>
 
 #include "app/system/files.hpp"
@@ -46,8 +47,8 @@ void send_output_to(int out, int errors) {
 
 }  // namespace
 
-const Birth& birth() {
-  static const Birth first = [] {
+Birth& birth() {
+  static Birth first = [] {
     Birth now;
     for (char* const* entry = environ; *entry != nullptr; ++entry) {
       now.environment.emplace_back(*entry);
@@ -55,6 +56,20 @@ const Birth& birth() {
     return now;
   }();
   return first;
+}
+
+void prepare_for_mpi() {
+  if (was_launched() || variable("SLURM_PROCID") || variable("ALPS_APP_PE")) return;
+  // NOLINTBEGIN(concurrency-mt-unsafe): no other thread has started
+  setenv("OMPI_MCA_pml", "ob1", 0);
+  setenv("OMPI_MCA_ess_singleton_isolated", "1", 0);
+  // NOLINTEND(concurrency-mt-unsafe)
+}
+
+void restart_accounts() {
+  birth().clock = {};
+  // What proc(5) gives for resetting the peak.
+  std::ofstream("/proc/self/clear_refs") << 5;
 }
 
 bool was_launched() {
@@ -89,12 +104,8 @@ bool is_program(const std::string& name) {
       [&](std::string_view folder) { return runs(fs::path(folder) / name); });
 }
 
-Ending run_program(std::vector<std::string> arguments, const std::vector<std::string>& defaults,
-                   const fs::path& log) {
+Ending run_program(std::vector<std::string> arguments, const fs::path& log) {
   std::vector<std::string> environment = birth().environment;
-  for (const std::string& entry : defaults) {
-    if (!variable(entry.substr(0, entry.find('=')))) environment.push_back(entry);
-  }
   const std::vector<char*> argv = null_terminated(arguments);
   const std::vector<char*> envp = null_terminated(environment);
   const int output = open_log(log);

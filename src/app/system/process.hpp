@@ -14,8 +14,14 @@ struct Birth {
   /// Starting MPI adds variables that would mislead a child's launcher.
   std::vector<std::string> environment;
 };
-/// The first call must come before MPI starts.
-const Birth& birth();
+Birth& birth();
+
+/// Records the birth. For a process that no launcher started, it spares Open MPI a third of a
+/// second of looking for a network.
+void prepare_for_mpi();
+
+/// Makes the clock and the peak of memory count from now.
+void restart_accounts();
 
 /// Whether mpirun or srun started this process, even as its only rank.
 bool was_launched();
@@ -37,10 +43,9 @@ struct Ending {
   int signal = 0;
 };
 
-/// Runs the arguments with no shell and both output streams in `log`. `defaults` are NAME=VALUE for
-/// what the environment leaves open. The child gets SIGTERM if this process ends first.
-Ending run_program(std::vector<std::string> arguments, const std::vector<std::string>& defaults,
-                   const std::filesystem::path& log);
+/// Runs the arguments with no shell, and both output streams in `log`. The child gets SIGTERM if
+/// this process ends first.
+Ending run_program(std::vector<std::string> arguments, const std::filesystem::path& log);
 
 /// While it lives, both output streams of this process go to a file.
 class Redirection {
