@@ -23,6 +23,16 @@ if(STRATA_MPI AND SUPERLU_INCLUDE_DIR AND MUMPS_LIBRARY)
   target_link_libraries(direct_peer PRIVATE strata_app strata_modules superlu ${MUMPS_LIBRARY} zmumps ${CMAKE_DL_LIBS})
 endif()
 
+find_package(CUDAToolkit 12.4 QUIET)
+if(TARGET CUDA::cusparse AND TARGET CUDA::cublas)
+  add_executable(cuda_peer EXCLUDE_FROM_ALL benchmarks/cuda_peer.cpp)
+  target_link_libraries(cuda_peer PRIVATE strata_app strata_modules CUDA::cusparse CUDA::cublas)
+endif()
+
+add_executable(simulator_test EXCLUDE_FROM_ALL simulated_gpu/simulator_test.cpp)
+target_include_directories(simulator_test PRIVATE ${PROJECT_SOURCE_DIR})
+target_link_libraries(simulator_test PRIVATE strata_flags boost_context GTest::gtest_main)
+
 # A program like xhpcg with more modules: wrong ones that the checks must catch, and the manual's.
 add_library(test_modules OBJECT faulty_modules.cpp ${PROJECT_SOURCE_DIR}/docs/example_format.cpp)
 target_link_libraries(test_modules PRIVATE strata Kokkos::kokkos)

@@ -113,6 +113,7 @@ Array<Scalar> random_shadow(const Rows<Scalar>& rows, int seed) {
 }
 
 /// The time and flops of the four kinds of kernel. A fused pass shares its time out by its flops.
+/// So do a GPU's passes up to the next sum, as waiting for each would leave it idle.
 class Accounts {
  public:
   /// Calls of each kind.
@@ -123,7 +124,8 @@ class Accounts {
     int updates = 0;
   };
 
-  Accounts(bool complex, Count rows, Count entries) {
+  Accounts(bool complex, Count rows, Count entries, bool fused)
+      : waits_for_each_(!fused || !device::is_gpu()) {
     const auto n = static_cast<double>(rows);
     const double multiply_add = complex ? 8 : 2;
     flops_ = {multiply_add * static_cast<double>(entries), multiply_add * n, (complex ? 6 : 1) * n,
@@ -132,21 +134,33 @@ class Accounts {
 
   template <class Work>
   void charge(const Calls& calls, const Work& work) {
-    Cost cost;
-    metered(cost, work);
-    const std::array flops{calls.products * flops_[0], calls.dots * flops_[1],
-                           calls.scalings * flops_[2], calls.updates * flops_[3]};
-    const double total = flops[0] + flops[1] + flops[2] + flops[3];
-    for (std::size_t kind = 0; kind < flops.size() && total > 0; ++kind) {
-      kernels_[kind].seconds += cost.seconds * flops.at(kind) / total;
-      kernels_[kind].flops += flops.at(kind);
+    const bool waits = waits_for_each_ || calls.dots > 0;
+    const Stopwatch stopwatch;
+    work();
+    if (waits) device::fence();
+    open_seconds_ += stopwatch.seconds();
+    const std::array counts{calls.products, calls.dots, calls.scalings, calls.updates};
+    double total = 0;
+    for (std::size_t kind = 0; kind < counts.size(); ++kind) {
+      const double flops = counts.at(kind) * flops_.at(kind);
+      kernels_[kind].flops += flops;
+      total += open_flops_.at(kind) += flops;
     }
+    if (!waits || total == 0) return;
+    for (std::size_t kind = 0; kind < counts.size(); ++kind) {
+      kernels_[kind].seconds += open_seconds_ * std::exchange(open_flops_.at(kind), 0) / total;
+    }
+    open_seconds_ = 0;
   }
 
   [[nodiscard]] const std::vector<SolveReport::Timing>& kernels() const { return kernels_; }
 
  private:
+  bool waits_for_each_;
   std::array<double, 4> flops_{};
+  /// Since the last wait.
+  std::array<double, 4> open_flops_{};
+  double open_seconds_ = 0;
   std::vector<SolveReport::Timing> kernels_{{"spmv"}, {"dot"}, {"elementwise"}, {"axpy"}};
 };
 
@@ -162,7 +176,7 @@ class Bicg final : public Method<Scalar> {
         separate_(a_.is_general() || (a_.inverse && !fused_)),
         shadowed_(!symmetric_),
         accounts_(is_complex<Scalar>, task.system().rows().partition.rows(),
-                  task.world().total(task.system().values().size())),
+                  task.world().total(task.system().values().size()), fused_),
         d_("correction", space_->layout().rows) {
     if (symmetric_) return;
     paired_ =

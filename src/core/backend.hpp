@@ -14,7 +14,6 @@
 #define STRATA_KEEP_LOOP _Pragma("unroll 1")
 #else
 #define STRATA_KEEP_LOOP
-
 #endif
 
 /// On a CPU this function stays a call: a rare path then does not crowd the registers of the common
@@ -30,7 +29,10 @@
 namespace strata {
 
 using Execution = Kokkos::DefaultExecutionSpace;
-using Range = Kokkos::RangePolicy<Execution, Kokkos::IndexType<Count>>;
+/// A GPU's kernel then travels as its launch's arguments. From 512 bytes on it would otherwise be
+/// copied to constant memory, which waits for the last such kernel and cannot be recorded.
+using LightWeight = Kokkos::Experimental::WorkItemProperty::HintLightWeight_t;
+using Range = Kokkos::RangePolicy<Execution, Kokkos::IndexType<Count>, LightWeight>;
 
 /// The instance with the threads of the present device::Session.
 const Execution& execution();

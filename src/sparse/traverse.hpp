@@ -62,10 +62,9 @@ struct EachRow {
 /// Calls `kernel(Lanes<W>{}, row)` for the rows of a schedule whose rows go at once.
 template <class Kernel>
 void traverse(const char* label, const Schedule& schedule, const Kernel& kernel) {
-  // Room for 64 registers a thread, and arguments passed directly, as a Recording needs.
-  using Items =
-      Kokkos::RangePolicy<Execution, Kokkos::IndexType<Index>, Kokkos::LaunchBounds<256, 4>,
-                          Kokkos::Experimental::WorkItemProperty::HintLightWeight_t>;
+  // Room for 64 registers a thread.
+  using Items = Kokkos::RangePolicy<Execution, Kokkos::IndexType<Index>,
+                                    Kokkos::LaunchBounds<256, 4>, LightWeight>;
   for (const Schedule::Stage& stage : schedule.stages) {
     const std::vector<Index>& starts = stage.task_starts;
     detail::AtOnce<Kernel> body{.kernel = kernel, .blocks = schedule.blocks.data(), .start = {}};

@@ -9,14 +9,15 @@ trap 'rm -rf "$work"' EXIT
 build() { cmake --build "$root/build/test" -j "$(getconf _NPROCESSORS_ONLN)" --target xhpcg "$@" >&2; }
 
 # Usage: measure NAME COMMAND...
-# Adds "seconds iterations residual" to the file NAME. Seconds count set-up and solve.
+# Adds "seconds iterations residual" to the file NAME. Seconds count set-up and solve, unless the
+# variable 'seconds' holds another jq expression.
 measure() {
   local name=$1
   shift
   rm -f "$work/result.json"
   "$@" --json "$work/result.json" >"$work/log" 2>&1 </dev/null || [[ -e $work/result.json ]] ||
     { echo 'inf 0 inf' >>"$work/$name" && return; }
-  jq -r '"\(.setup_seconds + .solve_seconds) \(.iterations) \(.residual // "inf")"' \
+  jq -r "(${seconds:-.setup_seconds + .solve_seconds})"' as $time | "\($time) \(.iterations) \(.residual // "inf")"' \
     "$work/result.json" >>"$work/$name"
 }
 

@@ -1,9 +1,14 @@
-// The two ways in which a factorisation fills SIMD registers.
+// The two ways in which a factorisation fills a CPU's SIMD registers.
 #pragma once
 
 #include "core/pack.hpp"
+#include "core/team.hpp"
+#include "optimizations/solvers/sap/pivots.hpp"
 
 namespace strata::sap {
+
+/// How many bytes early a solve asks for its factors.
+inline constexpr Count factors_ahead = 4096;
 
 /// A block is `Side` x `Side` entries, column by column, of each of `Lanes` matrices, interleaved.
 /// One of the two is 1: wide bands take tiles of one matrix, and narrow bands single entries of
@@ -19,10 +24,6 @@ struct Algebra {
   static constexpr Count area = height * Side;
   using Column = Pack<height, Scalar>;
 
-  /// A pivot of at most this share of its row's size is replaced by the next.
-  static constexpr Real tiny = is_single<Scalar> ? 1e-7 : 1e-14;
-  static constexpr Real boosted = is_single<Scalar> ? 1e-4 : 1e-8;
-
   /// Enough sums to hide the latency of each, and few enough to stay in registers.
   static constexpr int room = std::max<int>(
       1, (simd_bytes == 64 ? 16 : 8) * std::max(simd_bytes, 16) / (height * sizeof(Scalar)));
@@ -31,8 +32,8 @@ struct Algebra {
   /// to -= the sum of `count` products of consecutive blocks a and b, where b and `to` have
   /// `Columns` columns. `FromZero` ignores what `to` held.
   template <int Columns, bool FromZero = false>
-  KOKKOS_FORCEINLINE_FUNCTION static void subtract(Scalar* to, const Scalar* a, const Scalar* b,
-                                                   Index count) {
+  KOKKOS_FORCEINLINE_FUNCTION static void subtract(Team /*team*/, Scalar* to, const Scalar* a,
+                                                   const Scalar* b, Index count) {
     constexpr int columns = Columns < room ? Columns : room;
     constexpr int chains = Columns == 1 ? most_chains : 1;
     for (int first = 0; first < Columns; first += columns) {
@@ -42,7 +43,6 @@ struct Algebra {
       }
       for (Count block = 0; block < count; ++block) {
         const Scalar* const right = b + (block * Columns + first) * height;
-        STRATA_KEEP_LOOP
         for (int k = 0; k < Side; k += chains) {
           unrolled<chains>([&](int chain) {
             const Column left = Column::load(a + block * area + (k + chain) * height);
@@ -57,17 +57,28 @@ struct Algebra {
     }
   }
 
+  /// Each of `count` consecutive blocks of `to` loses its own block of a times the one block b.
+  template <int Columns>
+  KOKKOS_FORCEINLINE_FUNCTION static void subtract_from_each(Team team, Scalar* to, const Scalar* a,
+                                                             const Scalar* b, Index count) {
+    for (Count k = count - 1; k >= 0; --k) {
+      if constexpr (Columns == 1) prefetch<area * sizeof(Scalar)>(a + k * area, -factors_ahead);
+      subtract<Columns>(team, to + k * Columns * height, a + k * area, b, 1);
+    }
+  }
+
   /// to = -a b, where `to` may be either.
   template <int Columns>
-  KOKKOS_FORCEINLINE_FUNCTION static void negated_product(Scalar* to, const Scalar* a,
+  KOKKOS_FORCEINLINE_FUNCTION static void negated_product(Team team, Scalar* to, const Scalar* a,
                                                           const Scalar* b) {
     Kokkos::Array<Scalar, Columns * height> product;  // NOLINT: written whole by the next line
-    subtract<Columns, true>(product.data(), a, b, 1);
+    subtract<Columns, true>(team, product.data(), a, b, 1);
     for (int c = 0; c < Columns; ++c) Column::load(&product[c * height]).store(to + c * height);
   }
 
   /// The largest magnitude in each row of a block.
-  KOKKOS_FORCEINLINE_FUNCTION static Kokkos::Array<Real, height> row_sizes(const Scalar* block) {
+  KOKKOS_FORCEINLINE_FUNCTION static Kokkos::Array<Real, height> row_sizes(Team /*team*/,
+                                                                           const Scalar* block) {
     Kokkos::Array<Real, height> sizes{};
     for (int c = 0; c < Side; ++c) {
 #pragma omp simd
@@ -80,7 +91,7 @@ struct Algebra {
   }
 
   /// Replaces a block by its negated inverse. Returns how many pivots it had to boost.
-  KOKKOS_FORCEINLINE_FUNCTION static Index invert(Scalar* block,
+  KOKKOS_FORCEINLINE_FUNCTION static Index invert(Team /*team*/, Scalar* block,
                                                   const Kokkos::Array<Real, height>& sizes) {
     Index boosts = 0;
     if constexpr (Side == 1) {
@@ -90,16 +101,12 @@ struct Algebra {
     } else {
       Kokkos::Array<int, Side> swapped{};
       for (int k = 0; k < Side; ++k) {
-        swapped[k] = choose_pivot(block, k);
+        swapped[k] = choose_pivot<Side>(block, k);
         Scalar pivot = block[k * height + k];
         boost(pivot, sizes[k], boosts);
         eliminate(block, k, pivot);
       }
-      for (int k = Side - 1; k >= 0; --k) {
-        for (int c = 0; c < Side && swapped[k] != k; ++c) {
-          Kokkos::kokkos_swap(block[c * height + k], block[c * height + swapped[k]]);
-        }
-      }
+      for (int k = Side - 1; k >= 0; --k) swap_rows<Side>(block, k, swapped[k]);
       for (int c = 0; c < Side; ++c) {
         (-1.0 * Column::load(block + c * height)).store(block + c * height);
       }
@@ -121,30 +128,6 @@ struct Algebra {
     return Side == 1 ? Column::load(entry) : Column::all(*entry);
   }
 
-  KOKKOS_FORCEINLINE_FUNCTION static void boost(Scalar& pivot, Real size, Index& boosts) {
-    if (magnitude(pivot) > tiny * size) return;
-    const Real modulus = boosted * (size > 0 ? size : 1);
-    pivot = scalar_of<Scalar>(real_part(pivot) < 0 ? -modulus : modulus);
-    ++boosts;
-  }
-
-  /// Swaps a much larger entry of row k onto the diagonal, and returns its column.
-  KOKKOS_FORCEINLINE_FUNCTION static int choose_pivot(Scalar* block, int k) {
-    int best = k;
-    Real enough = 10 * magnitude(block[k * height + k]);
-    for (int c = k + 1; c < Side; ++c) {
-      if (magnitude(block[c * height + k]) <= enough) [[likely]] {
-        continue;
-      }
-      enough = magnitude(block[c * height + k]);
-      best = c;
-    }
-    for (int r = 0; r < Side && best != k; ++r) {
-      Kokkos::kokkos_swap(block[k * height + r], block[best * height + r]);
-    }
-    return best;
-  }
-
   /// A step of Gauss-Jordan by columns. Masks change row k, as a store to one entry would stall the
   /// load of its column.
   KOKKOS_FORCEINLINE_FUNCTION static void eliminate(Scalar* block, int k, Scalar pivot) {
@@ -160,10 +143,5 @@ struct Algebra {
     scaled.store(block + k * height);
   }
 };
-
-template <class Scalar>
-using Tiles = Algebra<Scalar, on_gpu ? 2 : std::max<int>(8, 64 / sizeof(Scalar)), 1>;
-template <class Scalar>
-using Interleaved = Algebra<Scalar, 1, on_gpu ? 1 : 64 / sizeof(Scalar)>;
 
 }  // namespace strata::sap

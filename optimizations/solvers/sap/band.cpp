@@ -92,33 +92,14 @@ Source<Scalar> Band<Scalar>::source() const {
 }
 
 template <class Scalar>
-Count Band<Scalar>::factor() {
-  offsets_ = rows_->offsets.mirror("band offsets", Memory::device);
-  columns_ = rows_->columns.mirror("band columns", Memory::device);
-  values_ = rows_->values.mirror("band values", Memory::device);
+Count Band<Scalar>::factor(const System<Wide>* system) {
+  const bool there = system != nullptr && &system->rows() == rows_;
+  offsets_ =
+      (there ? system->pattern().offsets : rows_->offsets).mirror("band offsets", Memory::device);
+  columns_ =
+      (there ? system->pattern().columns : rows_->columns).mirror("band columns", Memory::device);
+  values_ = (there ? system->values() : rows_->values).mirror("band values", Memory::device);
   return blocks_.factor(source());
-}
-
-template <class Scalar>
-Array<Scalar> Band<Scalar>::extract_couplings() const {
-  const Count k = plan_.half_bandwidth;
-  std::vector<Scalar> couplings(2 * k * k * cuts());
-  const auto extract = [&](const Tip& tip, Count side) {
-    const Count first_column = rows_->first() + tip.first_row + side * k;
-    for (Count r = 0; r < k && tip.slot != no_row; ++r) {
-      rows_->for_each_entry(tip.first_row + r, [&](Count column, const Wide& value) {
-        const Count c = column - first_column;
-        if (c >= 0 && c < k) couplings[(tip.slot * k + c) * k + r] = converted<Scalar>(value);
-      });
-    }
-  };
-  on_host_shares(host_tasks(std::ssize(couplings)), partitions(), [&](int, Count first, Count end) {
-    for (auto p = static_cast<Index>(first); p < end; ++p) {
-      extract(top(p), -1);
-      extract(bottom(p), 1);
-    }
-  });
-  return {"couplings", couplings};
 }
 
 template <class Scalar>
@@ -152,9 +133,6 @@ Count Band<Scalar>::couple() {
   if (cuts() == 0) return 0;
   const Index k = plan_.half_bandwidth;
   const Count area = Count{k} * k;
-  couplings_ = extract_couplings();
-  spikes_ = {"spikes", couplings_.size()};
-
   // Factors give the spike at the end where they finish for the price of its tip.
   std::vector<Tip> last;
   std::vector<Tip> tops;
@@ -164,6 +142,12 @@ Count Band<Scalar>::couple() {
     tops.push_back(top(p));
     both.insert(both.end(), {top(p), bottom(p)});
   }
+  std::vector<Index> first_rows(2 * Count{cuts()}, no_row);
+  for (const Tip& tip : both) {
+    if (tip.slot != no_row) first_rows[tip.slot] = tip.first_row;
+  }
+  couplings_ = couplings_of(source(), *rows_, first_rows, k);
+  spikes_ = {"spikes", couplings_.size()};
   blocks_.solve_tips(last, k, couplings_.data(), spikes_.data());
   Count boosts = 0;
   if (!plan_.places.empty()) {

@@ -4,7 +4,7 @@
 #include <memory>
 
 #include "optimizations/solvers/sap/blocks.hpp"
-#include "systems/rows.hpp"
+#include "systems/system.hpp"
 
 namespace strata::sap {
 
@@ -35,7 +35,8 @@ class Band {
 
   // These two return this rank's boosted pivots.
 
-  Count factor();
+  /// If the rows are the system's own, a GPU needs no second copy of them.
+  Count factor(const System<Wide>* system = nullptr);
   /// Finds the spikes' tips, and factors the reduced systems.
   Count couple();
 
@@ -57,7 +58,6 @@ class Band {
   /// The partitions whose top spike needs a UL factorisation of its own, and those tips.
   [[nodiscard]] std::pair<Shape, std::vector<Tip>> second_factors() const;
   [[nodiscard]] Source<Scalar> source() const;
-  [[nodiscard]] Array<Scalar> extract_couplings() const;
   /// Completes the cuts at this rank's ends. `values` has `size` for each slot.
   template <class T>
   void swap_ends(Array<T>& values, Count size) const;

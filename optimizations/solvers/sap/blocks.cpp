@@ -1,10 +1,20 @@
 #include "optimizations/solvers/sap/blocks.hpp"
 
-#include <numeric>
-
 #include "optimizations/solvers/sap/factor_work.hpp"
+#include "optimizations/solvers/sap/team_algebra.hpp"
 
 namespace strata::sap {
+namespace {
+
+template <class Scalar>
+using Tiles = std::conditional_t<on_gpu, TeamAlgebra<Scalar>,
+                                 Algebra<Scalar, std::max<int>(8, 64 / sizeof(Scalar)), 1>>;
+/// A GPU's threads wait for memory at every step, so tiles, which take fewer, serve all its bands.
+template <class Scalar>
+using Interleaved =
+    std::conditional_t<on_gpu, Tiles<Scalar>, Algebra<Scalar, 1, 64 / sizeof(Scalar)>>;
+
+}  // namespace
 
 template <class Scalar>
 template <class Algebra>
@@ -20,7 +30,7 @@ struct Blocks<Scalar>::Kernels {
                                    .edges = all.edges_.data(),
                                    .lower = const_cast<Scalar*>(all.lower_.data()),
                                    .upper = const_cast<Scalar*>(all.upper_.data())};
-    for_each_index(label, all.groups_.size(), all.threaded_, OnGroup<Algebra, Job>{factors, job});
+    for_each_team(label, all.groups_.size(), all.threaded_, OnGroup<Algebra, Job>{factors, job});
   }
 };
 
@@ -42,7 +52,7 @@ int Blocks<Scalar>::lanes() {
 template <class Scalar>
 Blocks<Scalar>::Blocks(Shape shape)
     : shape_(std::move(shape)),
-      side_(shape_.interleaved ? 1 : Tiles<Scalar>::side),
+      side_(shape_.interleaved ? Interleaved<Scalar>::side : Tiles<Scalar>::side),
       lanes_(shape_.interleaved ? lanes() : 1),
       envelopes_(shape_, side_, lanes_),
       threaded_(envelopes_.groups.size() > 1 && bytes() > 1e5) {}
@@ -77,10 +87,9 @@ Count Blocks<Scalar>::factor(const Source<Scalar>& source) {
   }
   lower_ = {"lower factors", envelopes_.lower_blocks * height * side_};
   upper_ = {"upper factors", envelopes_.upper_blocks * height * side_};
-  Array<Count> boosts("boosted pivots", groups_.size());
+  Array<Count> boosts("boosted pivots", std::vector<Count>{0});
   run("factor band", groups_.data(), Factor<Scalar>{.source = source, .boosts = boosts.data()});
-  const std::vector<Count> counts = boosts.to_host();
-  return std::reduce(counts.begin(), counts.end());
+  return boosts.to_host().front();
 }
 
 template <class Scalar>

@@ -54,7 +54,7 @@ struct Source {
   const Scalar* dense = nullptr;
 };
 
-/// The blocks that one work item takes together.
+/// The blocks that one team takes together.
 struct Group {
   Count first_edge;
   Index steps;

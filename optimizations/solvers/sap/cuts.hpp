@@ -3,7 +3,8 @@
 // column.
 #pragma once
 
-#include "core/array.hpp"
+#include "optimizations/solvers/sap/blocks.hpp"
+#include "systems/rows.hpp"
 
 namespace strata::sap {
 
@@ -14,6 +15,12 @@ struct Cuts {
   const Scalar* couplings;
   const Scalar* spikes;
 };
+
+/// B and C, from the `source` of these rows. A slot whose first row is `no_row` is another rank's,
+/// and gets zeros.
+template <class Scalar>
+Array<Scalar> couplings_of(const Source<Scalar>& source, const Rows<DoubleOf<Scalar>>& rows,
+                           const std::vector<Index>& first_rows, Count k);
 
 /// I - W V for each cut.
 template <class Scalar>

@@ -1,4 +1,4 @@
-// How one work item factors its group of spans.
+// How one team factors its group of spans.
 #pragma once
 
 #include "optimizations/solvers/sap/group_work.hpp"
@@ -12,6 +12,8 @@ class Filler {
   static constexpr Index side = Algebra::side;
   static constexpr Count height = Algebra::height;
   static constexpr Count area = Algebra::area;
+  /// The threads that share a row.
+  static constexpr int sharers = on_gpu ? Team::size / side : 1;
 
  public:
   KOKKOS_FORCEINLINE_FUNCTION Filler(const Own<Algebra>& own, const Source<Scalar>& source)
@@ -20,21 +22,30 @@ class Filler {
   KOKKOS_FORCEINLINE_FUNCTION void fill(Index i) {
     step_ = i;
     const Index first = own_->edges[i].first_lower;
-    set_zero(own_->lower(i, first), (i - first) * area);
-    clear_through(i);
-    for (Index r = 0; r < side; ++r) {
+    const Team team = own_->team;
+    set_zero(team, own_->lower(i, first), (i - first) * area);
+    // Threads on different rows could not clear a column together.
+    clear_through(Team::size > 1 ? own_->steps - 1 : i);
+    team.meet();
+    for (Index r = team.rank() / sharers; r < side; r += Team::size / sharers) {
       for (int lane = 0; lane < Algebra::lanes; ++lane) {
         within_ = Count{r} * Algebra::lanes + lane;
         fill_row(lane, i * side + r);
       }
     }
+    team.meet();
   }
 
  private:
+  /// This thread's first entry of a row.
+  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION int share() const {
+    return own_->team.rank() % sharers;
+  }
+
   KOKKOS_FORCEINLINE_FUNCTION void fill_row(int lane, Index place) {
     const Span span = own_->spans[lane];
     if (place >= span.size) {
-      *address(place) = scalar_of<Scalar>(1);
+      if (share() == 0) *address(place) = scalar_of<Scalar>(1);
       return;
     }
     if (source_.dense != nullptr) {
@@ -68,7 +79,7 @@ class Filler {
               span.direction);
       return;
     }
-    for (Index k = 0; k < length; ++k) {
+    for (Index k = share(); k < length; k += sharers) {
       if (!inside(place_of(columns[k]))) continue;
       const Index j = own_->place_of(lane, columns[k]);
       clear_through(j / side);
@@ -79,6 +90,11 @@ class Filler {
   /// For `count` consecutive columns, whose values lie `stride` apart.
   template <class Value>
   KOKKOS_FORCEINLINE_FUNCTION void put_run(Index j, Index count, const Value* from, Count stride) {
+    if (sharers > 1) {
+      for (Index n = share(); n < count; n += sharers)
+        *address(j + n) = converted<Scalar>(from[n * stride]);
+      return;
+    }
     const Index end = j + count;
     Count at = 0;
     const auto copy = [&](Scalar* to, Index size) {
@@ -103,7 +119,7 @@ class Filler {
   KOKKOS_FORCEINLINE_FUNCTION void clear_through(Index column) {
     for (; cleared_ <= column; ++cleared_) {
       const Index top = own_->edges[cleared_].first_upper;
-      set_zero(own_->upper(top, cleared_), (cleared_ - top + 1) * area);
+      set_zero(own_->team, own_->upper(top, cleared_), (cleared_ - top + 1) * area);
     }
   }
 
@@ -130,7 +146,7 @@ struct Factor {
       filler.fill(i);
       boosted += own.factor(i);
     }
-    boosts[own.number] = boosted;
+    if (boosted > 0) Kokkos::atomic_add(boosts, boosted);
   }
 };
 

@@ -1,4 +1,4 @@
-// What one work item does with its group of spans.
+// What one team does with its group of spans.
 #pragma once
 
 #include "core/device.hpp"
@@ -31,13 +31,12 @@ struct Own : Skyline<Algebra> {
   const Index* places;
   const Index* rows_by_place;
 
-  KOKKOS_FORCEINLINE_FUNCTION Own(const Factors<Algebra>& all, Count group)
-      : Skyline<Algebra>{all.edges + all.groups[group].first_edge, all.lower, all.upper,
+  KOKKOS_FORCEINLINE_FUNCTION Own(Team threads, const Factors<Algebra>& all, Count group)
+      : Skyline<Algebra>{threads, all.edges + all.groups[group].first_edge, all.lower, all.upper,
                          all.groups[group].steps},
         number(group),
         first_edge(all.groups[group].first_edge),
         tail(all.groups[group].tail),
-
         places(all.places),
         rows_by_place(all.rows_by_place) {
     for (int lane = 0; lane < lanes && span_of(lane) < all.span_count; ++lane) {
@@ -56,16 +55,18 @@ struct Own : Skyline<Algebra> {
     return places != nullptr ? places[row] : spans[lane].direction * (row - spans[lane].origin);
   }
 
-  /// Calls `visit(tip's slot, row in the tip, place from the tail's start, lane)`.
+  /// Calls `visit(tip's slot, row in the tip, place from the tail's start, lane)`. The team meets
+  /// after each tip, as two may overlap.
   template <class Visit>
   KOKKOS_FORCEINLINE_FUNCTION void each_tip_row(const Tip* tips, int per_span, Index rows,
                                                 const Visit& visit) const {
     for (int lane = 0; lane < lanes && spans[lane].size > 0; ++lane) {
       for (int which = 0; which < per_span; ++which) {
         const Tip tip = tips[span_of(lane) * per_span + which];
-        for (Index r = 0; r < rows && tip.slot != no_row; ++r) {
+        for (Index r = this->team.rank(); r < rows && tip.slot != no_row; r += Team::size) {
           visit(Count{tip.slot}, r, Count{place_of(lane, tip.first_row + r) - tail * side}, lane);
         }
+        this->team.meet();
       }
     }
   }
@@ -76,17 +77,12 @@ struct OnGroup {
   Factors<Algebra> factors;
   Job job;
 
-  STRATA_CALLED_FUNCTION void operator()(Count group) const {
+  STRATA_CALLED_FUNCTION void operator()(Team team, Count group) const {
     // Spikes and fill fade through the whole range of numbers.
     [[maybe_unused]] const FlushDenormals flush;
-    job(Own<Algebra>(factors, group));
+    job(Own<Algebra>(team, factors, group));
   }
 };
-
-template <class Scalar>
-KOKKOS_FORCEINLINE_FUNCTION void set_zero(Scalar* to, Count count) {
-  for (Count i = 0; i < count; ++i) to[i] = Scalar{};
-}
 
 template <class Scalar>
 struct SolveTips {
@@ -111,7 +107,8 @@ struct SolveTips {
           }
         });
       };
-      set_zero(x, (own.steps - own.tail) * Algebra::area);
+      set_zero(own.team, x, (own.steps - own.tail) * Algebra::area);
+      own.team.meet();
       each_entry([&](Scalar& entry, Count at) { entry = couplings[at]; });
       own.template forward<side>(x, own.tail);
       own.template backward<side>(x, own.tail);
@@ -140,17 +137,20 @@ struct Start {
   KOKKOS_FORCEINLINE_FUNCTION void operator()(const Own<Algebra>& own) const {
     constexpr Count lanes = Algebra::lanes;
     Scalar* const y = work.y + own.first_edge * Algebra::height;
-    for (Index place = 0; place < own.steps * Algebra::side; ++place) {
+    for (Index place = own.team.rank(); place < own.steps * Algebra::side; place += Team::size) {
       for (int lane = 0; lane < lanes; ++lane) {
         y[place * lanes + lane] =
             place < own.spans[lane].size ? converted<Scalar>(f[own.row_at(lane, place)]) : Scalar{};
       }
     }
+    own.team.meet();
     own.template forward<1>(y, 0);
     if (work.tips == nullptr) return;
     Scalar* const x = work.x + own.first_edge * Algebra::height;
     const Scalar* const tail = y + own.tail * Algebra::height;
-    for (Count k = 0; k < (own.steps - own.tail) * Algebra::height; ++k) x[k] = tail[k];
+    const Count size = (own.steps - own.tail) * Algebra::height;
+    for (Count k = own.team.rank(); k < size; k += Team::size) x[k] = tail[k];
+    own.team.meet();
     own.template backward<1>(x, own.tail);
     own.each_tip_row(work.tips, 2, work.tip_rows, [&](Count slot, Index r, Count place, int lane) {
       g[slot * work.tip_rows + r] = converted<DoubleOf<Scalar>>(x[place * lanes + lane]);
@@ -172,16 +172,18 @@ struct Finish {
       Scalar* const x = work.x + own.first_edge * Algebra::height;
       Scalar* const tail = y + own.tail * Algebra::height;
       const Count size = (own.steps - own.tail) * Algebra::height;
-      set_zero(x, size);
+      set_zero(own.team, x, size);
+      own.team.meet();
       own.each_tip_row(
           work.tips, 2, work.tip_rows, [&](Count slot, Index r, Count place, int lane) {
             x[place * lanes + lane] += converted<Scalar>(corrections[slot * work.tip_rows + r]);
           });
       own.template forward<1>(x, own.tail);
-      for (Count k = 0; k < size; ++k) tail[k] -= x[k];
+      for (Count k = own.team.rank(); k < size; k += Team::size) tail[k] -= x[k];
+      own.team.meet();
     }
     own.template backward<1>(y, 0);
-    for (Index place = 0; place < own.steps * Algebra::side; ++place) {
+    for (Index place = own.team.rank(); place < own.steps * Algebra::side; place += Team::size) {
       for (int lane = 0; lane < lanes; ++lane) {
         if (place < own.spans[lane].size) {
           z[own.row_at(lane, place)] = converted<DoubleOf<Scalar>>(y[place * lanes + lane]);

@@ -120,7 +120,8 @@ bool Inverse<Scalar>::factor(const Setting& setting, std::unique_ptr<Band<Inner>
                                            16 * Count{sizeof(Scalar)} * system.rows().count());
   if (!has_room(world, Memory::device, planned->bytes() + reserve)) return false;
   Count boosted = 0;
-  timed(stages, "factoring", [&] { world.fail_together([&] { boosted = planned->factor(); }); });
+  timed(stages, "factoring",
+        [&] { world.fail_together([&] { boosted = planned->factor(&system); }); });
   if (facts_.coupled) timed(stages, "spikes", [&] { boosted += planned->couple(); });
   facts_.boosted_pivots = world.total(boosted);
   band = std::move(planned);

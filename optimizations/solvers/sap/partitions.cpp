@@ -13,7 +13,8 @@ Count partitions_per_rank(Count rows, Count half_bandwidth, bool banded, int lan
   // A cut costs about as much as factoring four half-bandwidths of rows.
   const Count shortest = (banded ? 6 : 10) * half_bandwidth + (banded ? 256 : 4096);
   const Count most = rows / shortest;
-  const Count threads = device::is_gpu() ? 4096 : device::task_count();
+  // A few teams for each multiprocessor of a large GPU.
+  const Count threads = device::is_gpu() ? 1024 : device::task_count();
   if (banded && half_bandwidth <= widest_interleaved && most >= 12 * threads * lanes) {
     return threads * lanes;
   }

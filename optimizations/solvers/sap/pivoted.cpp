@@ -1,6 +1,6 @@
 #include "optimizations/solvers/sap/pivoted.hpp"
 
-#include "core/backend.hpp"
+#include "core/team.hpp"
 
 namespace strata::sap {
 namespace {
@@ -67,19 +67,28 @@ void Pivoted<Scalar>::apply(const Scalar* f, Scalar* z) const {
   const Step* const steps = steps_.data();
   const Count size = steps_.size();
   const Count half_bandwidth = half_bandwidth_;
-  for_each_index(
-      "pivoted solve", 1, KOKKOS_LAMBDA(Count /*item*/) {
-        for (Count i = 0; i < size; ++i) z[i] = f[i];
+  for_each_team(
+      "pivoted solve", 1, false, KOKKOS_LAMBDA(Team team, Count /*item*/) {
+        for (Count i = team.rank(); i < size; i += Team::size) z[i] = f[i];
+        team.meet();
         for (Count k = 0; k < size; ++k) {
-          Kokkos::kokkos_swap(z[k], z[steps[k].pivot_row]);
+          if (team.rank() == 0) Kokkos::kokkos_swap(z[k], z[steps[k].pivot_row]);
+          team.meet();
           const Scalar* const own = column_of(factors, half_bandwidth, k);
           const Scalar known = z[k];
-          for (Count i = k + 1; i < steps[k].end_row; ++i) z[i] -= known * own[i];
+          for (Count i = k + 1 + team.rank(); i < steps[k].end_row; i += Team::size) {
+            z[i] -= known * own[i];
+          }
+          team.meet();
         }
         for (Count k = size - 1; k >= 0; --k) {
           const Scalar* const own = column_of(factors, half_bandwidth, k);
-          const Scalar known = z[k] = z[k] * own[k];
-          for (Count i = steps[k].first_row; i < k; ++i) z[i] -= known * own[i];
+          const Scalar known = z[k] * own[k];
+          for (Count i = steps[k].first_row + team.rank(); i < k; i += Team::size) {
+            z[i] -= known * own[i];
+          }
+          team.meet();
+          if (team.rank() == 0) z[k] = known;
         }
       });
 }

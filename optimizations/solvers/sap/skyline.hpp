@@ -11,6 +11,7 @@ namespace strata::sap {
 template <class Algebra>
 struct Skyline {
   using Scalar = Algebra::Scalar;
+  Team team;
   const Edge* edges;
   Scalar* lower_blocks;
   Scalar* upper_blocks;
@@ -26,21 +27,23 @@ struct Skyline {
   /// Factors block row and column i, once those before are. Returns the pivots that it boosted.
   [[nodiscard]] STRATA_CALLED_FUNCTION Index factor(Index i) const {
     const Edge edge = edges[i];
-    const auto sizes = Algebra::row_sizes(upper(i, i));
+    const auto sizes = Algebra::row_sizes(team, upper(i, i));
     for (Index j = edge.first_lower; j < i; ++j) {
       const Index k = Kokkos::max(edge.first_lower, edges[j].first_upper);
       if (k < j) {
-        Algebra::template subtract<Algebra::side>(lower(i, j), lower(i, k), upper(k, j), j - k);
+        Algebra::template subtract<Algebra::side>(team, lower(i, j), lower(i, k), upper(k, j),
+                                                  j - k);
       }
-      Algebra::template negated_product<Algebra::side>(lower(i, j), lower(i, j), upper(j, j));
+      Algebra::template negated_product<Algebra::side>(team, lower(i, j), lower(i, j), upper(j, j));
     }
     for (Index j = edge.first_upper; j <= i; ++j) {
       const Index k = Kokkos::max(edges[j].first_lower, edge.first_upper);
       if (k < j) {
-        Algebra::template subtract<Algebra::side>(upper(j, i), lower(j, k), upper(k, i), j - k);
+        Algebra::template subtract<Algebra::side>(team, upper(j, i), lower(j, k), upper(k, i),
+                                                  j - k);
       }
     }
-    return Algebra::invert(upper(i, i), sizes);
+    return Algebra::invert(team, upper(i, i), sizes);
   }
 
   // `x` holds blocks of `Columns` vectors from block `from` on. Before that, the forward solve
@@ -54,10 +57,10 @@ struct Skyline {
       if (k == i) continue;
       if constexpr (Columns == 1) {
         for (Index j = k; j < Kokkos::min(i, k + 4 * 16 / Algebra::side); ++j) {
-          prefetch<bytes>(lower(i, j), ahead);
+          prefetch<bytes>(lower(i, j), factors_ahead);
         }
       }
-      Algebra::template subtract<Columns>(at(i), lower(i, k), at(k), i - k);
+      Algebra::template subtract<Columns>(team, at(i), lower(i, k), at(k), i - k);
     }
   }
 
@@ -65,19 +68,16 @@ struct Skyline {
   STRATA_CALLED_FUNCTION void backward(Scalar* x, Index from) const {
     const auto at = [=](Index i) { return x + (i - from) * (Columns * Algebra::height); };
     for (Index j = steps - 1; j >= from; --j) {
-      prefetch<bytes>(upper(j, j), -ahead);
-      Algebra::template negated_product<Columns>(at(j), upper(j, j), at(j));
+      prefetch<bytes>(upper(j, j), -factors_ahead);
+      Algebra::template negated_product<Columns>(team, at(j), upper(j, j), at(j));
       const Index first = Kokkos::max(from, edges[j].first_upper);
-      for (Index k = j - 1; k >= first; --k) {
-        if constexpr (Columns == 1) prefetch<bytes>(upper(k, j), -ahead);
-        Algebra::template subtract<Columns>(at(k), upper(k, j), at(j), 1);
-      }
+      Algebra::template subtract_from_each<Columns>(team, at(first), upper(first, j), at(j),
+                                                    j - first);
     }
   }
 
  private:
   static constexpr int bytes = Algebra::area * sizeof(Scalar);
-  static constexpr Count ahead = 4096;
 };
 
 }  // namespace strata::sap
