@@ -116,7 +116,13 @@ class Iterate {
     }
   }
 
-  void measure(const Array<Scalar>& x) { norm_ = system_->residual(*b_, x, r_); }
+  void measure(const Array<Scalar>& x) {
+    norm_ = system_->residual(*b_, x, r_);
+    // A huge x, as from a singular matrix, can round its residual away.
+    if (converged() && 10 * system_->rounding_in_residual(x) > tolerance_ * b_norm_) {
+      norm_ = system_->careful_residual(*b_, x, r_);
+    }
+  }
 
   Task<Scalar>* task_;
   System<Scalar>* system_;

@@ -1,5 +1,6 @@
 #include "systems/system.hpp"
 
+#include "core/hash.hpp"
 #include "core/primitives.hpp"
 #include "sparse/row_sum.hpp"
 #include "sparse/vector_space.hpp"
@@ -23,6 +24,21 @@ KOKKOS_FORCEINLINE_FUNCTION Scalar dot_run(const Scalar* values, const Scalar* x
   for (; k < length; ++k) rest += values[k] * x[k];
   return sum.sum() + rest;
 }
+
+/// A sum of products that keeps its rounding errors, after Ogita, Rump and Oishi.
+struct CarefulSum {
+  double sum;
+  double errors = 0;
+
+  KOKKOS_FORCEINLINE_FUNCTION void add(double a, double b) {
+    // A compiler could fuse a plain product into the sums below.
+    const double product = std::fma(a, b, 0.0);
+    const double next = sum + product;
+    const double taken = next - sum;
+    errors += std::fma(a, b, -product) + ((sum - (next - taken)) + (product - taken));
+    sum = next;
+  }
+};
 
 }  // namespace
 
@@ -83,6 +99,50 @@ double System<Scalar>::residual(const Array<Scalar>& b, const Array<Scalar>& x, 
         (One::load(wanted + row) - product).store(left + row);
       });
   return norm(r);
+}
+
+template <class Scalar>
+double System<Scalar>::careful_residual(const Array<Scalar>& b, const Array<Scalar>& x,
+                                        Array<Scalar>& r) {
+  halo_.exchange(x, [] {});
+  const Count* const offsets = pattern_.offsets.data();
+  const Index* const columns = pattern_.columns.data();
+  const Scalar* const values = values_.data();
+  const Scalar* const own = x.data();
+  const Scalar* const ghosts = halo_.ghosts().data();
+  const Scalar* const wanted = b.data();
+  Scalar* const left = r.data();
+  const Index rows = rows_.count();
+  for_each_index(
+      "careful residual", rows, KOKKOS_LAMBDA(Count row) {
+        CarefulSum real{.sum = real_part(wanted[row])};
+        CarefulSum imaginary{.sum = imaginary_part(wanted[row])};
+        for (Count k = offsets[row]; k < offsets[row + 1]; ++k) {
+          const Scalar a = -values[k];
+          const Scalar factor = columns[k] < rows ? own[columns[k]] : ghosts[columns[k] - rows];
+          real.add(real_part(a), real_part(factor));
+          if (!is_complex<Scalar>) continue;
+          real.add(-imaginary_part(a), imaginary_part(factor));
+          imaginary.add(real_part(a), imaginary_part(factor));
+          imaginary.add(imaginary_part(a), real_part(factor));
+        }
+        left[row] = scalar_of<Scalar>(real.sum + real.errors, imaginary.sum + imaginary.errors);
+      });
+  return norm(r);
+}
+
+template <class Scalar>
+double System<Scalar>::rounding_in_residual(const Array<Scalar>& x) const {
+  // A pass over all entries would cost as much as a step of some solves.
+  constexpr Count samples = 1024;
+  const std::span<const Scalar> values = rows_.values.on_host();
+  double largest = 0;
+  const Count count = std::min<Count>(samples, std::ssize(values));
+  for (Count k = 0; k < count; ++k) {
+    const std::size_t at = count < samples ? k : hashed_bits(1, k) % values.size();
+    largest = std::max(largest, magnitude(values[at]));
+  }
+  return std::numeric_limits<double>::epsilon() * world().max(largest) * norm(x);
 }
 
 template <class Scalar>

@@ -21,6 +21,10 @@ class System {
   [[nodiscard]] Array<Scalar> filled(const std::string& label, double value) const;
   /// Collective. r = b - A x by the plain rows, whatever format a solver uses. Returns ‖r‖.
   double residual(const Array<Scalar>& b, const Array<Scalar>& x, Array<Scalar>& r);
+  /// Collective. The same, slowly, as if in twice the precision.
+  double careful_residual(const Array<Scalar>& b, const Array<Scalar>& x, Array<Scalar>& r);
+  /// Collective. Roughly the norm of the rounding errors in `residual`.
+  [[nodiscard]] double rounding_in_residual(const Array<Scalar>& x) const;
   /// Collective.
   [[nodiscard]] double norm(const Array<Scalar>& x) const;
 

@@ -85,8 +85,10 @@ TEST_F(Faults, RanksThatDisagreeAreRefused) {
 TEST_F(Faults, IdleAndCrowdedCoresAreNamed) {
   if (shell("nproc").out == "1\n") GTEST_SKIP() << "one core";
   const std::string pinned = fmt::format("taskset -c {} ", first_processor);
-  EXPECT_THAT(shell(pinned + "xhpcg --size 16 --dry-run").errors,
-              HasSubstr("are bound to 1 of its"));
+  // A GPU needs no more cores.
+  EXPECT_EQ(
+      occurrences(shell(pinned + "xhpcg --size 16 --dry-run").errors, "are bound to 1 of its"),
+      is_gpu_build() ? 0 : 1);
   if (launcher().empty()) return;
   const Finished crowded =
       shell(fmt::format("'{}' -n 2 {} xhpcg --size 16 --dry-run", launcher(), pinned));

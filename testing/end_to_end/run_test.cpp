@@ -59,7 +59,7 @@ TEST_F(Benchmark, DefaultSizeMeetsItsIterationsAndMemory) {
   EXPECT_EQ(result["equations"], 104 * 104 * 104);
   EXPECT_LE(result["iterations"], 54);
   // CUDA's own libraries are larger than this problem.
-  if (result["kokkos"].get<std::string>().ends_with("Cuda")) return;
+  if (is_gpu_build()) return;
   EXPECT_LT(run.peak_bytes, 715 * result["equations"].get<double>());
   EXPECT_NEAR(result["forecast_peak_bytes"], run.peak_bytes, 0.1 * run.peak_bytes);
 }
@@ -261,20 +261,21 @@ TEST_F(Benchmark, TheManualsOptionsAreTheProgramsOwn) {
 }
 
 TEST_F(Benchmark, ACudaBuildWithoutAGpuSaysSo) {
+  if (!is_gpu_build()) GTEST_SKIP() << "a CPU build";
   const Finished run = shell("CUDA_VISIBLE_DEVICES= xhpcg --size 16 --dry-run");
-  if (run.out.find("Cuda") == std::string::npos && run.status == 0) GTEST_SKIP() << "a CPU build";
   EXPECT_EQ(run.status, 2);
   EXPECT_THAT(run.errors, HasSubstr("finds no GPU"));
 }
 
-using Slow = Benchmark;
+// Only tools/test-slow runs these.
+using DISABLED_Slow = Benchmark;
 
-TEST_F(Slow, NaturalOrderNeedsNoFiftyFirstIterationAtTheDefaultSize) {
+TEST_F(DISABLED_Slow, NaturalOrderNeedsNoFiftyFirstIterationAtTheDefaultSize) {
   EXPECT_EQ(valid_run(1, "--rt 0 --ordering natural --format csr --rules strict")["iterations"],
             50);
 }
 
-TEST_F(Slow, SixtyFourRanksRun) {
+TEST_F(DISABLED_Slow, SixtyFourRanksRun) {
   const nlohmann::json result = valid_run(64, "--size 16 --rt 0");
   EXPECT_EQ(result["process_grid"], nlohmann::json({4, 4, 4}));
   EXPECT_EQ(result["nonzeros"], 190 * 190 * 190);

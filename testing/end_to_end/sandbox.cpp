@@ -45,6 +45,10 @@ Finished Sandbox::shell(const std::string& command) const {
           .peak_bytes = 1024 * static_cast<double>(usage.ru_maxrss)};
 }
 
+bool Sandbox::is_gpu_build() const {
+  return shell("xhpcg --size 16 --dry-run").out.find("Cuda") != std::string::npos;
+}
+
 std::string Sandbox::launcher() {
   const char* const path =
       std::getenv("STRATA_MPIEXEC");  // NOLINT(concurrency-mt-unsafe): one thread

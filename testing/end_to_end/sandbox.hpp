@@ -31,6 +31,7 @@ class Sandbox : public testing::Test {
   [[nodiscard]] Finished shell(const std::string& command) const;
   /// Puts the launcher in front for more than one rank.
   [[nodiscard]] Finished on_ranks(int ranks, const std::string& command) const;
+  [[nodiscard]] bool is_gpu_build() const;
   /// Empty in a build without MPI.
   static std::string launcher();
   /// 1, and these if there is MPI.

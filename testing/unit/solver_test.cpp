@@ -219,6 +219,29 @@ TEST(RanksSolvers, OnlyTheTrueResidualConverges) {
   }
 }
 
+TEST(RanksSolvers, AResidualThatRoundsAwayDoesNotConverge) {
+  const auto check = [](auto unit) {
+    using Scalar = decltype(unit);
+    System<Scalar> system(rows_of<Scalar>(world(), Dense{{1, 1, 1}, {0, 1, 1}, {0, 2, 2}}));
+    const Rows<Scalar>& rows = system.rows();
+    const auto own = [&](std::array<double, 3> whole) {
+      std::vector<Scalar> values;
+      for (const double value : std::span(whole).subspan(rows.first(), rows.count())) {
+        values.push_back(value * unit);
+      }
+      return Array<Scalar>("vector", values);
+    };
+    // The first row's sum is 3, and 4 once rounded.
+    const Array<Scalar> b = own({4, 0, 0});
+    Array<Scalar> x = own({3, 0x1p54, -0x1p54});
+    Array<Scalar> r = own({});
+    ASSERT_EQ(system.residual(b, x, r), 0);
+    EXPECT_EQ(solve(system, b, x, options_for("gmres")).history.front(), 0.25);
+  };
+  check(1.0);
+  check(Complex{0, 1});
+}
+
 TEST(RanksSolvers, TroubleIsNamed) {
   EXPECT_EQ(for_ones({{1, 2}, {2, 1}}, options_for("jacobi")).status, Status::diverged);
   EXPECT_EQ(for_ones(golden_band(), in_double("bicg", 1e-8, 3)).status, Status::limit);
