@@ -315,10 +315,11 @@ class Bicg final : public Method<Scalar> {
       if (paired_) {
         sum = a_.matrix->multiply_pair(own_.p, own_.q, shadow_.p, shadow_.q);
       } else {
+        // First, so that waiting for the sum waits for both.
+        if (shadowed_) shadow_operator().matrix->multiply(shadow_.p, shadow_.q);
         sum = a_.matrix->apply(
             nullptr, own_.p, own_.q,
             {.sum = fused_ ? kernel::Sum::bilinear : kernel::Sum::none, .with = other().p.data()});
-        if (shadowed_) shadow_operator().matrix->multiply(shadow_.p, shadow_.q);
       }
       if (fused_) total = space_->scalar_total(sum);
     });
