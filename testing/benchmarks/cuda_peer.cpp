@@ -110,7 +110,8 @@ class Loops {
   /// Preconditioned on the left, with one round of classical Gram-Schmidt.
   void gmres() {
     Scalar* const scratch = vector(restart_ + 1);
-    for (double norm = residual(scratch); goes_on(norm); norm = residual(scratch)) {
+    double norm = residual(scratch);
+    while (goes_on(norm)) {
       blas_.times(inverse_.data(), scratch, vector(0));
       const double beta = blas_.norm(vector(0));
       blas_.scale(one / beta, vector(0));
@@ -132,6 +133,7 @@ class Loops {
       check(
           cublasSetVector(steps, sizeof(Scalar), squares.solution().data(), 1, weights_.data(), 1));
       blas_.product(CUBLAS_OP_N, beta, vector(0), steps, weights_.data(), 1, x_.data());
+      norm = residual(scratch);
     }
   }
 

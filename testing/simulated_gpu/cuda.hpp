@@ -5,7 +5,7 @@
 
 // NOLINTBEGIN(bugprone-reserved-identifier, modernize-avoid-c-arrays): CUDA's own names and types
 
-#define __CUDA_ARCH__ 900
+#define __CUDA_ARCH__
 #define __global__
 
 struct float2 {

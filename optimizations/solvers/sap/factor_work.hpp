@@ -91,8 +91,9 @@ class Filler {
   template <class Value>
   KOKKOS_FORCEINLINE_FUNCTION void put_run(Index j, Index count, const Value* from, Count stride) {
     if (sharers > 1) {
-      for (Index n = share(); n < count; n += sharers)
+      for (Index n = share(); n < count; n += sharers) {
         *address(j + n) = converted<Scalar>(from[n * stride]);
+      }
       return;
     }
     const Index end = j + count;

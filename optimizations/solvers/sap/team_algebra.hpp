@@ -68,7 +68,7 @@ struct TeamAlgebra {
     Index boosts = 0;
     int chosen = 0;
     for (int k = 0; k < side; ++k) {
-      Scalar* const column = block + k * side;
+      Scalar* const column = block + k * height;
       if (entry == k) {
         chosen = choose_pivot<side>(block, k);
         boost(column[k], size, boosts);
