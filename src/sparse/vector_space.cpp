@@ -253,7 +253,8 @@ double norm_from_square(const Communicator& world, double square, const Array<Sc
   Kokkos::parallel_reduce(
       "largest entry", range(0, x.size()),
       KOKKOS_LAMBDA(Count i, double& part) {
-        part = Kokkos::fmax(part, static_cast<double>(modulus(value[i])));
+        // Not fmax, on which GCC 12 crashes for aarch64.
+        part = Kokkos::max(part, static_cast<double>(modulus(value[i])));
       },
       Kokkos::Max<double>(largest));
   const double unit = std::max(world.max(largest), std::numeric_limits<double>::min());

@@ -21,7 +21,6 @@ namespace Kokkos {
 // NOLINTBEGIN(misc-unused-using-decls): for those that include this
 using std::abs;
 using std::clamp;
-using std::fmax;
 using std::max;
 using std::min;
 // NOLINTEND(misc-unused-using-decls)
