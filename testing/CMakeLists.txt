@@ -1,4 +1,5 @@
 find_package(GTest REQUIRED CONFIG)
+set(STRATA_SKIPPED_TESTS "" CACHE STRING "End-to-end tests to leave out, as GoogleTest patterns")
 
 add_executable(kernel_benchmark benchmarks/kernels.cpp)
 target_link_libraries(kernel_benchmark PRIVATE strata_app strata_modules)
@@ -76,7 +77,7 @@ add_dependencies(end_to_end_tests xhpcg xhpcg_with_test_modules)
 
 add_test(NAME unit COMMAND unit_tests)
 set_tests_properties(unit PROPERTIES LABELS unit)
-add_test(NAME end_to_end COMMAND end_to_end_tests)
+add_test(NAME end_to_end COMMAND end_to_end_tests --gtest_filter=-Slow*:${STRATA_SKIPPED_TESTS})
 set(tests unit end_to_end)
 if(STRATA_MPI)
   foreach(ranks 2 3 4 6 8)
@@ -100,7 +101,7 @@ set(environment
 set_tests_properties(${tests} PROPERTIES ENVIRONMENT "${environment}" TIMEOUT 900)
 
 # Only for 'ctest -C slow'.
-add_test(NAME slow CONFIGURATIONS slow COMMAND end_to_end_tests --gtest_also_run_disabled_tests --gtest_filter=DISABLED_Slow*)
+add_test(NAME slow CONFIGURATIONS slow COMMAND end_to_end_tests --gtest_filter=Slow*)
 set_tests_properties(slow PROPERTIES ENVIRONMENT "${environment}" TIMEOUT 1800)
 
 # For tools/check-cuda.

@@ -1,6 +1,7 @@
 // Preconditioned BiCG. It keeps the conjugates of the shadow vectors, so the adjoint becomes the
 // transpose and no kernel conjugates. For A = Aᵀ they then equal their partners and are not formed.
 #include "core/hash.hpp"
+#include "optimizations/solvers/bicg_accounts.hpp"
 #include "solvers/method.hpp"
 #include "sparse/strips.hpp"
 #include "systems/rearrange.hpp"
@@ -111,58 +112,6 @@ Array<Scalar> random_shadow(const Rows<Scalar>& rows, int seed) {
       });
   return shadow;
 }
-
-/// The time and flops of the four kinds of kernel. A fused pass shares its time out by its flops.
-/// So do a GPU's passes up to the next sum, as waiting for each would leave it idle.
-class Accounts {
- public:
-  /// Calls of each kind.
-  struct Calls {
-    int products = 0;
-    int dots = 0;
-    int scalings = 0;
-    int updates = 0;
-  };
-
-  Accounts(bool complex, Count rows, Count entries, bool fused)
-      : waits_for_each_(!fused || !device::is_gpu()) {
-    const auto n = static_cast<double>(rows);
-    const double multiply_add = complex ? 8 : 2;
-    flops_ = {multiply_add * static_cast<double>(entries), multiply_add * n, (complex ? 6 : 1) * n,
-              multiply_add * n};
-  }
-
-  template <class Work>
-  void charge(const Calls& calls, const Work& work) {
-    const bool waits = waits_for_each_ || calls.dots > 0;
-    const Stopwatch stopwatch;
-    work();
-    if (waits) device::fence();
-    open_seconds_ += stopwatch.seconds();
-    const std::array counts{calls.products, calls.dots, calls.scalings, calls.updates};
-    double total = 0;
-    for (std::size_t kind = 0; kind < counts.size(); ++kind) {
-      const double flops = counts.at(kind) * flops_.at(kind);
-      kernels_[kind].flops += flops;
-      total += open_flops_.at(kind) += flops;
-    }
-    if (!waits || total == 0) return;
-    for (std::size_t kind = 0; kind < counts.size(); ++kind) {
-      kernels_[kind].seconds += open_seconds_ * std::exchange(open_flops_.at(kind), 0) / total;
-    }
-    open_seconds_ = 0;
-  }
-
-  [[nodiscard]] const std::vector<SolveReport::Timing>& kernels() const { return kernels_; }
-
- private:
-  bool waits_for_each_;
-  std::array<double, 4> flops_{};
-  /// Since the last wait.
-  std::array<double, 4> open_flops_{};
-  double open_seconds_ = 0;
-  std::vector<SolveReport::Timing> kernels_{{"spmv"}, {"dot"}, {"elementwise"}, {"axpy"}};
-};
 
 template <class Scalar>
 class Bicg final : public Method<Scalar> {
@@ -346,7 +295,7 @@ class Bicg final : public Method<Scalar> {
   bool paired_ = false;
   int restarts_ = 0;
   int fruitless_ = 0;
-  Accounts accounts_;
+  BicgAccounts accounts_;
   Array<Scalar> d_;
   Side<Scalar> own_;
   Side<Scalar> shadow_;

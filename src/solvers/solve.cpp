@@ -120,7 +120,7 @@ class Iterate {
     norm_ = system_->residual(*b_, x, r_);
     // A huge x, as from a singular matrix, can round its residual away.
     if (converged() && 10 * system_->rounding_in_residual(x) > tolerance_ * b_norm_) {
-      norm_ = system_->careful_residual(*b_, x, r_);
+      norm_ = system_->residual(*b_, x, r_, Summing::compensated);
     }
   }
 

@@ -25,8 +25,8 @@ KOKKOS_FORCEINLINE_FUNCTION Scalar dot_run(const Scalar* values, const Scalar* x
   return sum.sum() + rest;
 }
 
-/// A sum of products that keeps its rounding errors, after Ogita, Rump and Oishi.
-struct CarefulSum {
+/// A sum of products that keeps its rounding errors.
+struct CompensatedSum {
   double sum;
   double errors = 0;
 
@@ -37,6 +37,61 @@ struct CarefulSum {
     const double taken = next - sum;
     errors += std::fma(a, b, -product) + ((sum - (next - taken)) + (product - taken));
     sum = next;
+  }
+};
+
+template <class Scalar>
+struct Residual {
+  const Count* offsets;
+  const Index* columns;
+  const Scalar* values;
+  const Scalar* x;
+  const Scalar* ghosts;
+  const Scalar* b;
+  Scalar* r;
+  Index rows;
+
+  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION const Scalar* own_or_ghost(Index column) const {
+    return column < rows ? x + column : ghosts + (column - rows);
+  }
+
+  KOKKOS_FORCEINLINE_FUNCTION void plain(Count row) const {
+    using One = Pack<1, Scalar>;
+    const Count first = offsets[row];
+    const Count end = offsets[row + 1];
+    const auto sum = [&](const auto& entry_of) {
+      return sum_compressed({}, values, columns, first, end, [&](Count k) {
+        return One::load(values + k) * One::load(entry_of(columns[k]));
+      });
+    };
+    // Ghosts come only at a row's ends.
+    const bool local = first == end || (columns[first] < rows && columns[end - 1] < rows);
+    One product;
+    if (!local) {
+      product = sum([&](Index column) { return own_or_ghost(column); });
+    } else if (!on_gpu && end - first >= run_width &&
+               columns[end - 1] - columns[first] == end - 1 - first) {
+      prefetch<1>(columns + first, 8 * (end - first) * Count{sizeof(Index)});
+      product = One::all(dot_run(values + first, x + columns[first], end - first));
+    } else {
+      product = sum([&](Index column) { return x + column; });
+    }
+    (One::load(b + row) - product).store(r + row);
+  }
+
+  KOKKOS_FORCEINLINE_FUNCTION void compensated(Count row) const {
+    CompensatedSum real{.sum = real_part(b[row])};
+    CompensatedSum imaginary{.sum = imaginary_part(b[row])};
+    for (Count k = offsets[row]; k < offsets[row + 1]; ++k) {
+      const Scalar a = -values[k];
+      const Scalar factor = *own_or_ghost(columns[k]);
+      real.add(real_part(a), real_part(factor));
+      if (!is_complex<Scalar>) continue;
+      real.add(-imaginary_part(a), imaginary_part(factor));
+      imaginary.add(real_part(a), imaginary_part(factor));
+      imaginary.add(imaginary_part(a), real_part(factor));
+    }
+    r[row] = scalar_of<Scalar>(real.sum + real.errors, imaginary.sum + imaginary.errors);
   }
 };
 
@@ -62,72 +117,25 @@ Array<Scalar> System<Scalar>::filled(const std::string& label, double value) con
 }
 
 template <class Scalar>
-double System<Scalar>::residual(const Array<Scalar>& b, const Array<Scalar>& x, Array<Scalar>& r) {
+double System<Scalar>::residual(const Array<Scalar>& b, const Array<Scalar>& x, Array<Scalar>& r,
+                                Summing summing) {
   halo_.exchange(x, [] {});
-  const Count* const offsets = pattern_.offsets.data();
-  const Index* const columns = pattern_.columns.data();
-  const Scalar* const values = values_.data();
-  const Scalar* const own = x.data();
-  const Scalar* const ghosts = halo_.ghosts().data();
-  const Scalar* const wanted = b.data();
-  Scalar* const left = r.data();
-  const Index rows = rows_.count();
-  for_each_index(
-      "true residual", rows, values_.size() > 8 * least_parallel_steps, KOKKOS_LAMBDA(Count row) {
-        using One = Pack<1, Scalar>;
-        const Count first = offsets[row];
-        const Count end = offsets[row + 1];
-        const auto sum = [&](const auto& entry_of) {
-          return sum_compressed({}, values, columns, first, end, [&](Count k) {
-            return One::load(values + k) * One::load(entry_of(columns[k]));
-          });
-        };
-        // Ghosts come only at a row's ends.
-        const bool local = first == end || (columns[first] < rows && columns[end - 1] < rows);
-        One product;
-        if (!local) {
-          product = sum([&](Index column) {
-            return column < rows ? own + column : ghosts + (column - rows);
-          });
-        } else if (!on_gpu && end - first >= run_width &&
-                   columns[end - 1] - columns[first] == end - 1 - first) {
-          prefetch<1>(columns + first, 8 * (end - first) * Count{sizeof(Index)});
-          product = One::all(dot_run(values + first, own + columns[first], end - first));
-        } else {
-          product = sum([&](Index column) { return own + column; });
-        }
-        (One::load(wanted + row) - product).store(left + row);
-      });
-  return norm(r);
-}
-
-template <class Scalar>
-double System<Scalar>::careful_residual(const Array<Scalar>& b, const Array<Scalar>& x,
-                                        Array<Scalar>& r) {
-  halo_.exchange(x, [] {});
-  const Count* const offsets = pattern_.offsets.data();
-  const Index* const columns = pattern_.columns.data();
-  const Scalar* const values = values_.data();
-  const Scalar* const own = x.data();
-  const Scalar* const ghosts = halo_.ghosts().data();
-  const Scalar* const wanted = b.data();
-  Scalar* const left = r.data();
-  const Index rows = rows_.count();
-  for_each_index(
-      "careful residual", rows, KOKKOS_LAMBDA(Count row) {
-        CarefulSum real{.sum = real_part(wanted[row])};
-        CarefulSum imaginary{.sum = imaginary_part(wanted[row])};
-        for (Count k = offsets[row]; k < offsets[row + 1]; ++k) {
-          const Scalar a = -values[k];
-          const Scalar factor = columns[k] < rows ? own[columns[k]] : ghosts[columns[k] - rows];
-          real.add(real_part(a), real_part(factor));
-          if (!is_complex<Scalar>) continue;
-          real.add(-imaginary_part(a), imaginary_part(factor));
-          imaginary.add(real_part(a), imaginary_part(factor));
-          imaginary.add(imaginary_part(a), real_part(factor));
-        }
-        left[row] = scalar_of<Scalar>(real.sum + real.errors, imaginary.sum + imaginary.errors);
-      });
+  const Residual<Scalar> of{.offsets = pattern_.offsets.data(),
+                            .columns = pattern_.columns.data(),
+                            .values = values_.data(),
+                            .x = x.data(),
+                            .ghosts = halo_.ghosts().data(),
+                            .b = b.data(),
+                            .r = r.data(),
+                            .rows = rows_.count()};
+  const bool parallel = values_.size() > 8 * least_parallel_steps;
+  if (summing == Summing::plain) {
+    for_each_index("true residual", of.rows, parallel, KOKKOS_LAMBDA(Count row) { of.plain(row); });
+  } else {
+    for_each_index(
+        "compensated residual", of.rows, parallel,
+        KOKKOS_LAMBDA(Count row) { of.compensated(row); });
+  }
   return norm(r);
 }
 

@@ -5,6 +5,9 @@
 
 namespace strata {
 
+/// Compensated sums are slow, and as good as those in twice the precision.
+enum class Summing : std::uint8_t { plain, compensated };
+
 /// A square matrix as its user gave it: on the host for analysis, and in the device's memory for
 /// packing and for true residuals. Its vectors have one entry for each of this rank's rows.
 template <class Scalar>
@@ -20,10 +23,9 @@ class System {
 
   [[nodiscard]] Array<Scalar> filled(const std::string& label, double value) const;
   /// Collective. r = b - A x by the plain rows, whatever format a solver uses. Returns ‖r‖.
-  double residual(const Array<Scalar>& b, const Array<Scalar>& x, Array<Scalar>& r);
-  /// Collective. The same, slowly, as if in twice the precision.
-  double careful_residual(const Array<Scalar>& b, const Array<Scalar>& x, Array<Scalar>& r);
-  /// Collective. Roughly the norm of the rounding errors in `residual`.
+  double residual(const Array<Scalar>& b, const Array<Scalar>& x, Array<Scalar>& r,
+                  Summing summing = Summing::plain);
+  /// Collective. Roughly the norm of the rounding errors in a plain residual.
   [[nodiscard]] double rounding_in_residual(const Array<Scalar>& x) const;
   /// Collective.
   [[nodiscard]] double norm(const Array<Scalar>& x) const;

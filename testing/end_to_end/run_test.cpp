@@ -268,14 +268,14 @@ TEST_F(Benchmark, ACudaBuildWithoutAGpuSaysSo) {
 }
 
 // Only tools/test-slow runs these.
-using DISABLED_Slow = Benchmark;
+using Slow = Benchmark;
 
-TEST_F(DISABLED_Slow, NaturalOrderNeedsNoFiftyFirstIterationAtTheDefaultSize) {
+TEST_F(Slow, NaturalOrderNeedsNoFiftyFirstIterationAtTheDefaultSize) {
   EXPECT_EQ(valid_run(1, "--rt 0 --ordering natural --format csr --rules strict")["iterations"],
             50);
 }
 
-TEST_F(DISABLED_Slow, SixtyFourRanksRun) {
+TEST_F(Slow, SixtyFourRanksRun) {
   const nlohmann::json result = valid_run(64, "--size 16 --rt 0");
   EXPECT_EQ(result["process_grid"], nlohmann::json({4, 4, 4}));
   EXPECT_EQ(result["nonzeros"], 190 * 190 * 190);
