@@ -54,7 +54,7 @@ struct TeamAlgebra {
   KOKKOS_FORCEINLINE_FUNCTION static Real row_sizes(Team team, const Scalar* block) {
     Real size = 0;
     for (int c = 0; c < side && team.rank() < side; ++c) {
-      size = Kokkos::max(size, magnitude(block[c * side + team.rank()]));
+      size = Kokkos::max(size, magnitude(block[c * height + team.rank()]));
     }
     team.meet();
     return size;
@@ -76,7 +76,7 @@ struct TeamAlgebra {
       team.meet();
       const Scalar scaled = (r == k ? scalar_of<Scalar>(1) : column[r]) / column[k];
       const Scalar kept = r == k ? Scalar{} : block[entry];
-      const Scalar next = c == k ? scaled : kept - block[c * side + k] * scaled;
+      const Scalar next = c == k ? scaled : kept - block[c * height + k] * scaled;
       team.meet();
       block[entry] = k + 1 < side ? next : -next;
       team.meet();
@@ -96,7 +96,7 @@ struct TeamAlgebra {
     const Scalar* const row = a + entry % side;
     const Scalar* const column = b + (entry - entry % side);
     Scalar sum{};
-    for (int k = 0; k < side; ++k) sum += row[k * side] * column[k];
+    for (int k = 0; k < side; ++k) sum += row[k * height] * column[k];
     return sum;
   }
 };
