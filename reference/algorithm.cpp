@@ -22,6 +22,14 @@ void exchange_ghosts(const Network& network, const Level& a, Vector& x) {
   }
 }
 
+/// Asks memory for a row that is needed soon. A core cannot foresee enough of them by itself.
+void prefetch(const Level& a, int i) {
+  constexpr std::size_t cache_line = 64;
+  const auto* const row = reinterpret_cast<const char*>(&a.rows[std::clamp(i, 0, a.size - 1)]);
+  for (std::size_t at = 0; at < sizeof(Row); at += cache_line) __builtin_prefetch(row + at);
+}
+constexpr int rows_ahead = 8;
+
 double row_product(const Row& row, const Vector& x) {
   double sum = 0;
   for (int k = 0; k < row.length; ++k) sum += row.values[k] * x[row.columns[k]];
@@ -49,12 +57,16 @@ void sweep_lines(const Level& a, bool forward, const Vector& r, Vector& x) {
   const int nx = a.sides[0];
   const int ny = a.sides[1];
   const int nz = a.sides[2];
+  const auto in_sweep_order = [&](int i) { return forward ? i : a.size - 1 - i; };
 #pragma omp parallel
   for (int wave = 0; wave < ny + 2 * nz - 2; ++wave) {
 #pragma omp for
     for (int z = std::max(0, (wave - ny + 2) / 2); z <= std::min(nz - 1, wave / 2); ++z) {
       const int first = nx * (wave - 2 * z + ny * z);
-      for (int i = first; i < first + nx; ++i) relax(a, forward ? i : a.size - 1 - i, r, x);
+      for (int i = first; i < first + nx; ++i) {
+        prefetch(a, in_sweep_order(i + rows_ahead));
+        relax(a, in_sweep_order(i), r, x);
+      }
     }
   }
 }
@@ -83,7 +95,10 @@ void waxpby(const Level& a, double alpha, const Vector& x, double beta, const Ve
 void spmv(const Network& network, const Level& a, Vector& x, Vector& y) {
   exchange_ghosts(network, a, x);
 #pragma omp parallel for
-  for (int i = 0; i < a.size; ++i) y[i] = row_product(a.rows[i], x);
+  for (int i = 0; i < a.size; ++i) {
+    prefetch(a, i + rows_ahead);
+    y[i] = row_product(a.rows[i], x);
+  }
 }
 
 void symgs(const Network& network, const Level& a, const Vector& r, Vector& x) {
@@ -101,25 +116,30 @@ Multigrid::Multigrid(Network network, std::vector<Level> levels)
     : network_(std::move(network)), levels_(std::move(levels)) {
   for (std::size_t depth = 0; depth + 1 < levels_.size(); ++depth) {
     const Level& coarse = levels_[depth + 1];
-    work_.push_back(
-        {.ax = levels_[depth].zeros(), .coarse_r = coarse.zeros(), .coarse_x = coarse.zeros()});
+    work_.push_back({.coarse_r = coarse.zeros(), .coarse_x = coarse.zeros()});
   }
 }
 
 // NOLINTNEXTLINE(misc-no-recursion): four levels deep
 void Multigrid::v_cycle(const Vector& r, Vector& x, std::size_t depth) {
   const Level& a = levels_[depth];
-  std::ranges::fill(x, 0.0);
+#pragma omp parallel for
+  for (double& value : x) value = 0;
   symgs(network_, a, r, x);
   if (depth + 1 == levels_.size()) return;
 
   Work& work = work_[depth];
   const int coarse_size = levels_[depth + 1].size;
-  spmv(network_, a, x, work.ax);
+  // The coarser level takes the residual only at its own points.
+  exchange_ghosts(network_, a, x);
+#pragma omp parallel for
   for (int i = 0; i < coarse_size; ++i) {
-    work.coarse_r[i] = r[a.coarse_rows[i]] - work.ax[a.coarse_rows[i]];
+    const int row = a.coarse_rows[i];
+    prefetch(a, row + 2 * rows_ahead);
+    work.coarse_r[i] = r[row] - row_product(a.rows[row], x);
   }
   v_cycle(work.coarse_r, work.coarse_x, depth + 1);
+#pragma omp parallel for
   for (int i = 0; i < coarse_size; ++i) x[a.coarse_rows[i]] += work.coarse_x[i];
   symgs(network_, a, r, x);
 }

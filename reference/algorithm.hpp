@@ -40,7 +40,6 @@ class Multigrid {
 
  private:
   struct Work {
-    Vector ax;
     Vector coarse_r;
     Vector coarse_x;
   };

@@ -1,5 +1,7 @@
 #include "reference/problem.hpp"
 
+#include <sys/mman.h>
+
 namespace strata::reference {
 namespace {
 
@@ -60,6 +62,15 @@ void add_neighbor(Level& level, Numbering& number, const Domain& domain, const P
   });
 }
 
+/// Asks for huge pages, without which a sweep spends much of its time on translating addresses.
+void prefer_huge_pages([[maybe_unused]] void* start, [[maybe_unused]] std::size_t bytes) {
+#ifdef MADV_HUGEPAGE
+  constexpr std::size_t huge_page = std::size_t{2} << 20U;
+  if (std::align(huge_page, huge_page, start, bytes) != nullptr)
+    madvise(start, bytes, MADV_HUGEPAGE);
+#endif
+}
+
 Level generate_level(const Domain& domain, const Coefficient& coefficient) {
   const Point place = place_of(domain);
   Level level;
@@ -85,6 +96,7 @@ Level generate_level(const Domain& domain, const Coefficient& coefficient) {
   };
 
   level.rows = std::make_unique_for_overwrite<Row[]>(level.size);  // NOLINT(*-avoid-c-arrays)
+  prefer_huge_pages(level.rows.get(), level.size * sizeof(Row));
   level.diagonal.resize(level.size);
 #pragma omp parallel for
   for (int z = 0; z <= last[2]; ++z) {

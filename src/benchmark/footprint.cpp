@@ -16,7 +16,7 @@ constexpr double cg_vectors = 6 * 8;             // b, x, r, z, p, Ap
 constexpr double coarse_vectors = 2 * 8 + 4;     // b, x; the row's place on the finer level
 constexpr double generated_rows = Stencil::most_points * 12 + 8;
 constexpr double while_packing = 56;
-constexpr double reference_rows = 456;  // per finest row, with coarse levels and vectors
+constexpr double reference_rows = 447;  // per finest row, with coarse levels and vectors
 
 }  // namespace
 
