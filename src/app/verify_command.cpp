@@ -113,7 +113,15 @@ void verify_on_matrix(const Communicator& world, const VerifyRequest& request, I
   for (const auto& ordering : request.orderings) {
     for (const auto& format : request.formats) {
       const Modules modules{.format = format, .ordering = ordering};
-      record_errors(world, modules, rows, [&] { verify(modules); });
+      record_errors(world, modules, rows, [&] {
+        try {
+          verify(modules);
+        } catch (const ResourceError& error) {
+          // A format whose padding cannot fit is not wrong, but a run must check something.
+          if (request.formats.size() == 1) throw;
+          say(world, "{:<9} {:<12} not checked: {}", format.text(), ordering.text(), error.what());
+        }
+      });
     }
   }
 }

@@ -85,6 +85,19 @@ TEST_F(Modules, VerifyChecksKernelsOnTheUsersMatrix) {
   }
 }
 
+TEST_F(Modules, VerifySkipsAFormatThatCannotFit) {
+  // With one full row, ell would need terabytes.
+  constexpr int rows = 500000;
+  std::string text =
+      fmt::format("%%MatrixMarket matrix coordinate real general\n{0} {0} {0}\n", rows);
+  for (int column = 1; column <= rows; ++column) text += fmt::format("1 {} 1\n", column);
+  write("row.mtx", text);
+  const Finished all = shell("xhpcg verify --matrix row.mtx --ordering natural");
+  EXPECT_EQ(all.status, 0) << all.out << all.errors;
+  EXPECT_THAT(all.out, ContainsRegex("ell +natural +not checked: the format ell needs"));
+  EXPECT_EQ(shell("xhpcg verify --matrix row.mtx --ordering natural --format ell").status, 1);
+}
+
 TEST_F(Modules, CgWithASmootherReportsItsKernels) {
   ASSERT_EQ(
       shell("xhpcg solve --generate stencil:points=7 --rows 1000 --solver cg --preconditioner sgs "

@@ -19,7 +19,7 @@ const std::vector<ModuleOption>& module_options() {
     const auto add = [&]<class Module>(const std::vector<Module>& modules) {
       for (const Module& module : modules) {
         for (const Parameter& parameter : module.info.parameters) {
-          if (parameter.is_option) found.push_back({Module::kind, module.info.name, &parameter});
+          if (parameter.is_option) found.push_back({Module::kind, &parameter});
         }
       }
     };

@@ -13,7 +13,6 @@ using Options = std::map<std::string, std::string>;
 /// A module's parameter that is also an option of its own.
 struct ModuleOption {
   std::string_view kind;
-  std::string_view module;
   const Parameter* parameter;
 };
 
