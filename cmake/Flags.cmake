@@ -22,9 +22,9 @@ if("CUDA" IN_LIST Kokkos_DEVICES)
   endif()
 endif()
 
-# Parsing these takes a quarter of a build. nvcc has no precompiled headers.
+# Parsing these takes a quarter of a build. nvcc, which compiles the kernels, has no precompiled headers.
 function(precompile target)
-  if(NOT "CUDA" IN_LIST Kokkos_DEVICES)
+  if(NOT "CUDA" IN_LIST Kokkos_DEVICES OR NOT ARGN MATCHES Kokkos)
     target_precompile_headers(${target} PRIVATE
       <algorithm> <chrono> <filesystem> <functional> <map> <memory> <variant> <fmt/format.h> ${ARGN})
   endif()

@@ -4,14 +4,20 @@ add_library(strata_kernels OBJECT
   strata/core/device.cpp
   strata/core/primitives.cpp
   strata/core/recording.cpp
+  strata/core/sums.cpp
   strata/solvers/true_residual.cpp
   strata/sparse/basis.cpp
   strata/sparse/coloring.cpp
   strata/sparse/finish.cpp
+  strata/sparse/frontier.cpp
   strata/sparse/layout.cpp
   strata/sparse/localize.cpp
   strata/sparse/ordering.cpp
+  strata/sparse/row_lengths.cpp
+  strata/sparse/segments.cpp
   strata/sparse/split.cpp
+  strata/sparse/sweep_schedules.cpp
+  strata/sparse/transpose.cpp
   strata/sparse/vector_space.cpp
   strata/systems/stencil.cpp
   strata/systems/system.cpp)
@@ -43,7 +49,7 @@ add_library(strata STATIC
   strata/solvers/solve_log.cpp
   strata/solvers/solve_options.cpp
   strata/sparse/matrix.cpp
-  strata/sparse/row_lengths.cpp
+  strata/sparse/row_shape.cpp
   strata/sparse/schedule.cpp
   strata/sparse/smoother.cpp
   strata/sparse/swept_matrix.cpp

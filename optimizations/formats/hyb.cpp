@@ -1,10 +1,9 @@
 // The hybrid format stores the first entries of each row as ELL, and the rest as coordinates (COO)
 // sorted by row.
 #include <algorithm>
-#include <span>
+#include <numeric>
 
 #include "optimizations/formats/plain_slots.hpp"
-#include "strata/core/host_loops.hpp"
 #include "strata/core/primitives.hpp"
 
 namespace strata {
@@ -48,24 +47,51 @@ struct HybRows {
   }
 };
 
+/// Returns how many rows of each group are longer than that group's width.
+template <class Scalar>
+std::vector<Index> count_longer_rows(const PartReader<Scalar>& part,
+                                     const std::vector<Index>& widths) {
+  const Array<Index> starts("group starts", part.group_starts());
+  const GroupOfBlock group_of{.starts = starts.data(), .groups = static_cast<Index>(widths.size())};
+  const Array<Index> tried("widths", widths);
+  Array<Index> counts("longer rows", std::vector<Index>(widths.size()));
+  const Index* const width = tried.data();
+  Index* const count = counts.data();
+  for_each_index(
+      "count longer rows", part.rows() / block_rows, KOKKOS_LAMBDA(Count block) {
+        const Index group = group_of(block);
+        const auto first = static_cast<Index>(block * block_rows);
+        Index longer = 0;
+        for (Index row = first; row < first + block_rows; ++row) {
+          longer += part.length(row) > width[group] ? 1 : 0;
+        }
+        if (longer > 0) Kokkos::atomic_add(count + group, longer);
+      });
+  return counts.to_host();
+}
+
 /// Returns each group's ELL width by the rule of Bell and Garland: the least width that fewer than
-/// a third of the rows exceed.
+/// a third of the rows exceed. A bisection finds it for all groups at once.
 template <class Scalar>
 std::vector<Index> typical_lengths(const PartReader<Scalar>& part) {
-  std::vector<Index> lengths = part.lengths_on_host();
   const std::vector<Index> starts = part.group_starts();
-  std::vector<Index> widths(starts.size() - 1);
-  on_host_shares(host_tasks(part.rows()), std::ssize(widths), [&](int, Count first, Count end) {
-    for (Count group = first; group < end; ++group) {
-      const std::span rows(lengths.begin() + Count{starts[group]} * block_rows,
-                           lengths.begin() + Count{starts[group + 1]} * block_rows);
-      if (rows.empty()) continue;
-      const auto third = rows.begin() + (std::ssize(rows) - 1) / 3;
-      std::ranges::nth_element(rows, third, std::greater());
-      widths[group] = *third;
+  std::vector<Index> enough = longest_rows_of_groups(part);
+  std::vector<Index> least(enough.size());
+  while (least != enough) {
+    std::vector<Index> tried(least.size());
+    std::ranges::transform(least, enough, tried.begin(),
+                           [](Index low, Index high) { return std::midpoint(low, high); });
+    const std::vector<Index> longer = count_longer_rows(part, tried);
+    for (std::size_t group = 0; group < tried.size(); ++group) {
+      const Count rows = Count{starts[group + 1] - starts[group]} * block_rows;
+      if (longer[group] <= (rows - 1) / 3) {
+        enough[group] = tried[group];
+      } else {
+        least[group] = tried[group] + 1;
+      }
     }
-  });
-  return widths;
+  }
+  return enough;
 }
 
 template <class Scalar>
@@ -110,6 +136,8 @@ class Hybrid {
           }
         });
     const Count entries = exclusive_scan(starts_);
+    require_free_memory("the format hyb",
+                        static_cast<double>(entries) * (sizeof(Scalar) + sizeof(Index) + 1));
     rows_ = {"coo rows", entries};
     columns_ = {"coo columns", entries};
     values_ = {"coo values", entries};

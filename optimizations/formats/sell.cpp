@@ -211,6 +211,7 @@ class SlicedEll {
           before += slices[s].slots;
         },
         slots);
+    require_free_memory("the format sell", static_cast<double>(slots) * height_ * sizeof(Offset));
     Array<Offset> offsets("sell offsets", Count{slots} * height_);
     if (slots == 0) return offsets;
     const Index* const bases = bases_.data();

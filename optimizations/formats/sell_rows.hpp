@@ -224,11 +224,23 @@ struct SellRows {
     return any_product(lanes, row, 0, x, transpose);
   }
 
+  KOKKOS_FORCEINLINE_FUNCTION void prefetch(Index row) const {
+    const Slice slice = slices[row >> height_bits];
+    const Index height = 1 << height_bits;
+    const auto slots = slots_of(slice, narrow, height, row & (height - 1));
+    if (slots.lane < slots.count) prefetch_on_gpu(slots.base + slots.lane);
+    STRATA_KEEP_LOOP
+    for (Index k = 0; k < slots.count; ++k) {
+      prefetch_on_gpu(slots.value + k * height);
+      if (slice.offset_bytes == 1) prefetch_on_gpu(slots.offset + k * height);
+    }
+  }
+
   KOKKOS_FORCEINLINE_FUNCTION void prefetch_headers(bool hints, Index row,
                                                     const Slice& slice) const {
     if (!hints) return;
-    prefetch<1>(slices + (row >> height_bits), 256);
-    prefetch<1>(bases + slice.first_slot, 512);
+    strata::prefetch<1>(slices + (row >> height_bits), 256);
+    strata::prefetch<1>(bases + slice.first_slot, 512);
   }
 
   template <int W, class Transpose>

@@ -3,6 +3,7 @@
 // the reference's result.
 #include "strata/core/primitives.hpp"
 #include "strata/sparse/coloring.hpp"
+#include "strata/sparse/frontier.hpp"
 
 namespace strata {
 namespace {
@@ -19,6 +20,10 @@ Coloring find_levels(const Graph& graph) {
     const auto [nx, ny, nz] = *graph.grid;
     return {.of_row = over_grid(*graph.grid, Plane()),
             .count = Plane()(nx - 1, ny - 1, nz - 1) + 1};
+  }
+  if (auto found =
+          suits_frontiers(graph.matrix) ? level_by_frontiers(graph.matrix) : std::nullopt) {
+    return std::move(*found);
   }
   const Array<Count> offsets = graph.matrix.offsets.mirror("offsets", Memory::host);
   const Array<Index> columns = graph.matrix.columns.mirror("columns", Memory::host);

@@ -118,11 +118,14 @@ class Bicg final : public Method<Scalar> {
         d_("correction", space_->layout().rows) {
     if (symmetric_) return;
     // Only a diagonal preconditioner is its own transpose.
-    paired_ = parameters.text("adjoint") == "auto" && !a_.is_general() &&
-              !context.world().any(!a_.matrix->has_spmv_pair());
-    if (paired_) return;
-    const System<Scalar> transpose(transposed(context.system().rows()));
-    transpose_ = context.template precondition_transpose<Scalar>(transpose);
+    if (a_.is_general()) {
+      const System<Scalar> transpose(transposed(context.system().rows()));
+      transpose_ = context.template precondition_transpose<Scalar>(transpose);
+      return;
+    }
+    paired_ =
+        parameters.text("adjoint") == "auto" && !context.world().any(!a_.matrix->has_spmv_pair());
+    if (!paired_) transpose_.matrix = context.packer.pack_transpose();
   }
 
   void begin() override {
@@ -188,9 +191,6 @@ class Bicg final : public Method<Scalar> {
 
   [[nodiscard]] int sides() const { return shadowed_ ? 2 : 1; }
   [[nodiscard]] const Side<Scalar>& other() const { return shadowed_ ? shadow_ : own_; }
-  [[nodiscard]] Preconditioned<Scalar>& shadow_operator() {
-    return transpose_.matrix ? transpose_ : a_;
-  }
   [[nodiscard]] const Scalar* fused_scale() const { return separate_ ? nullptr : a_.scale(); }
 
   void start(const Restart<Scalar>& restart) {
@@ -234,7 +234,7 @@ class Bicg final : public Method<Scalar> {
     if (separate_) {
       accounts_.charge({.scalings = sides()}, [&] {
         a_.inverse->apply(own_.r, own_.z);
-        if (shadowed_) shadow_operator().inverse->apply(shadow_.r, shadow_.z);
+        if (shadowed_) (transpose_.inverse ? transpose_ : a_).inverse->apply(shadow_.r, shadow_.z);
       });
     }
     return dot(other().r.data(), own_.z_or_r());
@@ -264,7 +264,7 @@ class Bicg final : public Method<Scalar> {
         sum = a_.matrix->spmv_pair(own_.p, own_.q, shadow_.p, shadow_.q);
       } else {
         // The shadow's product goes first, so that waiting for the sum waits for both products.
-        if (shadowed_) shadow_operator().matrix->spmv(shadow_.p, shadow_.q);
+        if (shadowed_) (transpose_.matrix ? transpose_ : a_).matrix->spmv(shadow_.p, shadow_.q);
         sum = a_.matrix->apply(
             nullptr, own_.p, own_.q,
             {.sum = fused_ ? kernel::Sum::bilinear : kernel::Sum::none, .with = other().p.data()});

@@ -15,8 +15,7 @@ class CgRestarts {
         d_("correction", a.matrix->space().layout().rows) {}
 
   /// Iterates for as long as the monitor and `go_on(norm)` say, and returns the last norm.
-  template <class GoOn>
-  double run(const Restart<Scalar>& restart, const GoOn& go_on) {
+  double run(const Restart<Scalar>& restart, const std::function<bool(double)>& go_on) {
     const VectorSpace<Scalar>& space = a_->matrix->space();
     space.set_zero(d_);
     restart.load(space, cg_.residual());

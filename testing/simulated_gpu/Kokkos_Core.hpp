@@ -37,6 +37,15 @@ void atomic_store(T* to, std::type_identity_t<T> value) {
   *to = value;
 }
 template <class T>
+T atomic_load(const T* from) {
+  return *from;
+}
+inline void memory_fence() {}
+template <class T>
+T atomic_fetch_add(T* to, std::type_identity_t<T> value) {
+  return std::exchange(*to, *to + value);
+}
+template <class T>
 void atomic_add(T* to, std::type_identity_t<T> value) {
   *to += value;
 }
@@ -60,12 +69,15 @@ struct Cuda {
   struct Properties {
     const char* name;
     cudaUUID_t uuid;
+    int multiProcessorCount;
   };
   static const char* name() { return "SimulatedCuda"; }
   static int concurrency() { return 1; }
   static void fence(const char* /*label*/) { simulated::device().wait(); }
   static cudaStream_t cuda_stream() { return {}; }
-  static Properties cuda_device_prop() { return {.name = "a simulated GPU", .uuid = {}}; }
+  static Properties cuda_device_prop() {
+    return {.name = "a simulated GPU", .uuid = {}, .multiProcessorCount = 1};
+  }
 };
 using DefaultExecutionSpace = Cuda;
 
@@ -122,6 +134,10 @@ struct View {
 template <class To, class From>
 void deep_copy(const To& to, const From& from) {
   simulated::device().copy(to.data, from.data, to.bytes);
+}
+template <class To, class From>
+void deep_copy(Cuda /*space*/, const To& to, const From& from) {
+  simulated::device().launch([=] { std::memcpy(to.data, from.data, to.bytes); });
 }
 
 template <class>
@@ -189,11 +205,16 @@ void parallel_scan(const char* /*label*/, Indices range, const Body& body, Total
   if (sizeof...(total) > 0) simulated::device().wait();
 }
 
-inline constexpr int AUTO = 32;
+template <class T>
+struct Sum {
+  explicit Sum(T& result) : to(&result) {}
+  T* to;
+};
+inline int PerTeam(int bytes) { return bytes; }
 struct Teams {
   using member_type = simulated::Member;
-  Teams(int teams, int threads) : count(teams), size(threads) {}
-  Teams(Cuda /*space*/, int teams, int threads) : Teams(teams, threads) {}
+  Teams(Cuda /*space*/, int teams, int threads) : count(teams), size(threads) {}
+  Teams& set_scratch_size(int /*level*/, int /*bytes*/) { return *this; }
   int count;
   int size;
 };
@@ -205,24 +226,6 @@ void parallel_for(const char* /*label*/, Teams teams, const Body& body) {
   simulated::device().launch([=] {
     for (int team = teams.count - 1; team >= 0; --team) simulated::run_team(team, teams.size, body);
   });
-}
-
-struct TeamThreadRange {
-  TeamThreadRange(const simulated::Member& thread, std::int64_t items)
-      : member(thread), count(items) {}
-  simulated::Member member;
-  std::int64_t count;
-};
-
-template <class Body>
-void parallel_reduce(const TeamThreadRange& range, const Body& body, double& total) {
-  const simulated::Member& member = range.member;
-  double& own = member.shared[member.rank] = 0;
-  for (std::int64_t i = member.rank; i < range.count; i += std::ssize(member.shared)) body(i, own);
-  member.team_barrier();
-  total = 0;
-  for (const double part : member.shared) total += part;
-  member.team_barrier();
 }
 
 }  // namespace Kokkos

@@ -26,7 +26,9 @@ T __ldcs(const T* address) {
 inline unsigned __activemask() { return 0; }
 inline void __syncwarp(unsigned /*mask*/) {}
 inline double __shfl_down_sync(unsigned /*mask*/, double value, int distance) {
-  return simulated::warp().shuffle_down(value, distance);
+  const simulated::Member* const member = simulated::Member::running();
+  return member != nullptr ? member->shuffle_down(value, distance)
+                           : simulated::warp().shuffle_down(value, distance);
 }
 
 struct cudaUUID_t {

@@ -18,6 +18,7 @@
 #include <cstring>
 #include <functional>
 #include <map>
+#include <numeric>
 #include <span>
 #include <utility>
 #include <vector>
@@ -185,17 +186,62 @@ inline Warp& warp() {
   return only;
 }
 
-/// A team's thread, which runs until it meets the others.
+/// A team's thread, which runs until it meets the others at a barrier, or its warp at a shuffle.
 struct Member {
   int league;
   int rank;
-  /// One for each thread.
+  /// The team's scratch memory has two numbers for each thread, and its sums have a third.
   std::span<double> shared;
   boost::context::fiber* scheduler;
+  /// This counts the threads of the warp that stand at a shuffle.
+  int* shuffling;
+
+  /// Returns the thread that is running, or null outside of a team.
+  static const Member*& running() {
+    static const Member* member = nullptr;
+    return member;
+  }
 
   [[nodiscard]] int league_rank() const { return league; }
   [[nodiscard]] int team_rank() const { return rank; }
-  void team_barrier() const { *scheduler = std::move(*scheduler).resume(); }
+  void team_barrier() const {
+    *scheduler = std::move(*scheduler).resume();
+    running() = this;
+  }
+  [[nodiscard]] const Member& team_scratch(int /*level*/) const { return *this; }
+  [[nodiscard]] void* get_shmem_aligned(int /*bytes*/, int /*alignment*/) const {
+    return shared.data();
+  }
+
+  template <class Sum>
+  void team_reduce(const Sum& sum) const {
+    const std::span<double> terms = shared.last(shared.size() / 3);
+    team_barrier();
+    terms[rank] = *sum.to;
+    team_barrier();
+    *sum.to = std::accumulate(terms.begin(), terms.end(), 0.0);
+  }
+
+  template <class T>
+  void team_broadcast(T& value, int from) const {
+    team_barrier();
+    if (rank == from) shared.back() = value;
+    team_barrier();
+    value = static_cast<T>(shared.back());
+  }
+
+  [[nodiscard]] double shuffle_down(double value, int distance) const {
+    static std::array<double, Warp::lanes> given;
+    const auto meet_warp = [this] {
+      ++*shuffling;
+      team_barrier();
+    };
+    const int lane = rank % Warp::lanes;
+    meet_warp();
+    given.at(lane) = value;
+    meet_warp();
+    return lane + distance < Warp::lanes ? given.at(lane + distance) : value;
+  }
 };
 
 /// Between two barriers the threads go in ascending or descending order, in an irregular pattern.
@@ -203,25 +249,32 @@ inline void run_team(int league, int size, const std::function<void(const Member
   using boost::context::fiber;
   static boost::context::pooled_fixedsize_stack stacks((std::size_t{64} << 10U) + 192);
   static std::uint32_t phase = 0;
-  std::vector<double> shared(size);
+  std::vector<double> shared(std::size_t{3} * size);
+  int shuffling = 0;
   std::vector<fiber> threads;
   threads.reserve(size);
   for (int rank = 0; rank < size; ++rank) {
     threads.emplace_back(std::allocator_arg, stacks, [&, rank](fiber scheduler) {
-      thread({.league = league, .rank = rank, .shared = shared, .scheduler = &scheduler});
+      const Member member{league, rank, shared, &scheduler, &shuffling};
+      Member::running() = &member;
+      thread(member);
       return scheduler;
     });
   }
   while (threads.front()) {
     const bool ascending = (++phase * 0x9e3779b9U) >> 31U == 0;
-    int waiting = 0;
-    for (int turn = 0; turn < size; ++turn) {
-      fiber& next = threads[ascending ? turn : size - 1 - turn];
-      next = std::move(next).resume();
-      waiting += next ? 1 : 0;
+    for (int first = 0; first < size; first += shuffling == 0 ? Warp::lanes : 0) {
+      shuffling = 0;
+      for (int turn = first; turn < std::min(size, first + Warp::lanes); ++turn) {
+        fiber& next = threads[ascending ? turn : size - 1 - turn];
+        next = std::move(next).resume();
+      }
+      require(shuffling % Warp::lanes == 0, "only some lanes of a warp took part in a shuffle\n");
     }
+    const auto waiting = std::ranges::count_if(threads, [](const fiber& one) { return !!one; });
     require(waiting == 0 || waiting == size, "only some threads of a team came to a barrier\n");
   }
+  Member::running() = nullptr;
 }
 
 }  // namespace simulated

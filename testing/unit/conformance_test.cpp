@@ -52,6 +52,17 @@ TEST(Conformance, BoxDeepEnoughForEachThreadsWavefront) {
   expect_conformance(geometry, default_configuration(geometry).modules);
 }
 
+TEST(Conformance, WavefrontsAndGraphsChangeNoBit) {
+  const auto residuals = [](const char* techniques) {
+    Configuration configuration = default_configuration({.box = {32, 16, 64}});
+    configuration.techniques = Techniques::named(techniques, Rules::standard);
+    return Problem(world(), configuration).solve({.max_iterations = 3});
+  };
+  const std::vector<double> plain = residuals("zero-guess,kept-sums,fused-vectors");
+  EXPECT_EQ(residuals("zero-guess,kept-sums,fused-vectors,wavefront,gpu-wavefront"), plain);
+  EXPECT_EQ(residuals("zero-guess,kept-sums,fused-vectors,graphs"), plain);
+}
+
 TEST(Footprint, ForecastIsJustUnderTheRealSize) {
   // Under, so that --size 25% is certain to fill a quarter.
   std::vector<Choice<FormatModule>> formats = Formats::allowed_by(Rules::research);

@@ -1,7 +1,6 @@
 // The kernels see a general sparse matrix, so they must be right on ones unlike the stencil.
 #include <algorithm>
 #include <cmath>
-#include <map>
 #include <random>
 
 #include "strata/core/primitives.hpp"
@@ -11,34 +10,6 @@ namespace strata {
 namespace {
 
 using Values = std::vector<double>;
-using RealRows = HostRows<double>;
-
-struct Shape {
-  Index size;
-  /// How far from the diagonal entries fall, which decides the width that indices need.
-  Index band;
-  /// Of the middle row. The others have up to eight entries off the diagonal, or none.
-  Index longest;
-};
-
-/// Unsymmetric, with unsorted rows and a dominant diagonal.
-RealRows random_rows(const Shape& shape, int seed) {
-  std::mt19937 random(seed);
-  RealRows rows(shape.size);
-  for (Index i = 0; i < shape.size; ++i) {
-    const Index length = i == shape.size / 2 ? shape.longest : static_cast<Index>(random() % 9);
-    std::uniform_int_distribution<Index> column(std::max(0, i - shape.band),
-                                                std::min(shape.size - 1, i + shape.band));
-    std::map<Index, double> entries;
-    for (Index k = 0; k < length; ++k) {
-      entries[column(random)] = std::uniform_real_distribution(-1.0, 1.0)(random);
-    }
-    entries[i] = length + 1;
-    rows[i].assign(entries.begin(), entries.end());
-    std::ranges::shuffle(rows[i], random);
-  }
-  return rows;
-}
 
 void gauss_seidel(const RealRows& rows, std::vector<Index> order, const Values& b, Values& x) {
   for (int half = 0; half < 2; ++half, std::ranges::reverse(order)) {

@@ -3,6 +3,8 @@
 
 #include <algorithm>
 #include <complex>
+#include <map>
+#include <random>
 #include <vector>
 
 #include "testing/unit/support.hpp"
@@ -11,6 +13,35 @@ namespace strata {
 
 template <class Value>
 using HostRows = std::vector<std::vector<std::pair<Index, Value>>>;
+
+using RealRows = HostRows<double>;
+
+struct Shape {
+  Index size;
+  /// How far from the diagonal entries fall, which decides the width that indices need.
+  Index band;
+  /// Of the middle row. The others have up to eight entries off the diagonal, or none.
+  Index longest;
+};
+
+/// Unsymmetric, with unsorted rows and a dominant diagonal.
+inline RealRows random_rows(const Shape& shape, int seed) {
+  std::mt19937 random(seed);
+  RealRows rows(shape.size);
+  for (Index i = 0; i < shape.size; ++i) {
+    const Index length = i == shape.size / 2 ? shape.longest : static_cast<Index>(random() % 9);
+    std::uniform_int_distribution<Index> column(std::max(0, i - shape.band),
+                                                std::min(shape.size - 1, i + shape.band));
+    std::map<Index, double> entries;
+    for (Index k = 0; k < length; ++k) {
+      entries[column(random)] = std::uniform_real_distribution(-1.0, 1.0)(random);
+    }
+    entries[i] = length + 1;
+    rows[i].assign(entries.begin(), entries.end());
+    std::ranges::shuffle(rows[i], random);
+  }
+  return rows;
+}
 
 template <class Value>
 Pattern pattern_of(const HostRows<Value>& rows) {

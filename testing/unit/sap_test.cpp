@@ -104,8 +104,9 @@ TEST(RanksSap, TheInverseIsThePlainOne) {
                                      .complex = complex}
                             .matrix(seed);
         const Numbers b = times(a, Numbers(size, 1));
-        const std::string parameters = fmt::format("{},partitions={},coupling={}coupled", path,
-                                                   partitions, coupled ? "" : "de");
+        const std::string parameters =
+            fmt::format("{},partitions={},coupling={}coupled,pipelined={}", path, partitions,
+                        coupled ? "" : "de", seed % 7 < 3 ? "yes" : "no");
         const Numbers found = complex ? inverse_times<Complex>(a, b, parameters, single)
                                       : inverse_times<double>(a, b, parameters, single);
         const Numbers expected = reference::sap_inverse(a, partitions, coupled)(b);
@@ -116,6 +117,20 @@ TEST(RanksSap, TheInverseIsThePlainOne) {
         EXPECT_LT(error, single ? 1e-4 : 1e-12) << parameters << ", seed " << seed;
       }
     }
+  }
+}
+
+TEST(Sap, APipelineFactorsARaggedEnvelopeExactly) {
+  for (int seed = 0; seed < 6; ++seed) {
+    const Dense a =
+        RandomSystem{.size = 700, .half_bandwidth = 150, .density = 0.004 * (1 + seed * seed)}
+            .matrix(seed);
+    const Numbers b = times(a, Numbers(a.size(), 1));
+    const Numbers x = inverse_times<double>(
+        a, b, "input=sparse,matching=no,reordering=no,partitions=1,pipelined=yes", false);
+    double error = 0;
+    for (const Number& value : x) error += std::abs(value - 1.0);
+    EXPECT_LT(error, 1e-9) << "seed " << seed;
   }
 }
 

@@ -3,6 +3,7 @@
 #include <random>
 
 #include "benchmark/stencil.hpp"
+#include "strata/sparse/wavefront.hpp"
 #include "testing/unit/support.hpp"
 
 namespace strata {

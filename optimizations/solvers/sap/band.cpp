@@ -48,7 +48,8 @@ Shape Band<Scalar>::shape_of(const std::vector<Span>& spans) const {
           .half_bandwidth = plan_.half_bandwidth,
           .offsets = plan_.dense ? nullptr : rows_->offsets.data(),
           .columns = rows_->columns.data(),
-          .interleaved = plan_.interleaved};
+          .interleaved = plan_.interleaved,
+          .pipelined = plan_.pipelined};
 }
 
 template <class Scalar>

@@ -34,6 +34,8 @@ struct BandPlan {
   bool dense = true;
   /// With this, each SIMD lane takes a partition of its own.
   bool interleaved = false;
+  /// With this, several teams share the factoring of each partition.
+  bool pipelined = false;
   /// After the third stage, this has each row's place in its partition. Otherwise it is empty.
   std::vector<Index> places;
 };

@@ -1,6 +1,6 @@
 #include "optimizations/solvers/sap/blocks.hpp"
 
-#include "optimizations/solvers/sap/factor_work.hpp"
+#include "optimizations/solvers/sap/pipelined_factor.hpp"
 #include "optimizations/solvers/sap/team_algebra.hpp"
 
 namespace strata::sap {
@@ -15,23 +15,55 @@ template <class Scalar>
 using Interleaved =
     std::conditional_t<on_gpu, Tiles<Scalar>, Algebra<Scalar, 1, 64 / sizeof(Scalar)>>;
 
+/// A team that works on tiles has room for one number from each thread.
+constexpr TeamNeeds tile_teams{.per_processor = 3, .scratch_bytes = Team::size * sizeof(Complex)};
+
+template <class Scalar>
+void clear(Array<Scalar>& values) {
+  Scalar* const value = values.data();
+  for_each_index("clear band", values.size(), KOKKOS_LAMBDA(Count i) { value[i] = Scalar{}; });
+}
+
 }  // namespace
 
 template <class Scalar>
 template <class Algebra>
 struct Blocks<Scalar>::Kernels {
+  static Factors<Algebra> factors_of(const Blocks& all, const Group* groups) {
+    // The casts are safe, because only the job that factors writes to the factors.
+    return {.spans = all.spans_.data(),
+            .span_count = static_cast<Index>(all.spans_.size()),
+            .places = all.places_.data(),
+            .rows_by_place = all.rows_by_place_.data(),
+            .groups = groups,
+            .edges = all.edges_.data(),
+            .lower = const_cast<Scalar*>(all.lower_.data()),
+            .upper = const_cast<Scalar*>(all.upper_.data())};
+  }
+
   template <class Job>
   static void run(const char* label, const Blocks& all, const Group* groups, const Job& job) {
-    // The casts are safe, because only the job that factors writes to the factors.
-    const Factors<Algebra> factors{.spans = all.spans_.data(),
-                                   .span_count = static_cast<Index>(all.spans_.size()),
-                                   .places = all.places_.data(),
-                                   .rows_by_place = all.rows_by_place_.data(),
-                                   .groups = groups,
-                                   .edges = all.edges_.data(),
-                                   .lower = const_cast<Scalar*>(all.lower_.data()),
-                                   .upper = const_cast<Scalar*>(all.upper_.data())};
-    for_each_team(label, all.groups_.size(), all.threaded_, OnGroup<Algebra, Job>{factors, job});
+    for_each_team<tile_teams>(label, all.groups_.size(), all.threaded_,
+                              OnGroup<Algebra, Job>{factors_of(all, groups), job});
+  }
+
+  static void factor_in_pipeline(Blocks& all, const Source<Scalar>& source, Count* boosts) {
+    const std::vector<Group>& groups = all.envelopes_.groups;
+    if (groups.empty()) return;
+    const auto count = static_cast<Index>(groups.size());
+    const PipelinedFactor<Algebra> job{
+        .factors = factors_of(all, all.groups_.data()),
+        .source = source,
+        .boosts = boosts,
+        .groups = count,
+        .items = count * std::ranges::max(groups, {}, &Group::steps).steps};
+    for_each_team<tile_teams>("fill band", job.items, true, job);
+    // A step can start only when those within its half-bandwidth have, so more teams would only
+    // wait.
+    const Count useful = count * (2 + divide_up(all.shape_.half_bandwidth, Algebra::side));
+    PipelineState progress(count);
+    run_pipeline<tile_teams>("factor band", progress, useful, job);
+    device::fence();
   }
 };
 
@@ -89,9 +121,16 @@ Count Blocks<Scalar>::factor(const Source<Scalar>& source, const ShareDone& prog
   lower_ = {"lower factors", envelopes_.lower_blocks * height * side_};
   upper_ = {"upper factors", envelopes_.upper_blocks * height * side_};
   Array<Count> boosts("boosted pivots", std::vector<Count>{0});
-  run("factor band", groups_.data(),
-      Factor<Scalar>{
-          .source = source, .boosts = boosts.data(), .progress = progress ? &progress : nullptr});
+  const bool pipelined = shape_.pipelined && lanes_ == 1;
+  // A single thread zeroes each block column just before it needs it. Several cannot agree on when.
+  if (pipelined || on_gpu) clear(upper_);
+  if (pipelined) {
+    Kernels<Tiles<Scalar>>::factor_in_pipeline(*this, source, boosts.data());
+  } else {
+    run("factor band", groups_.data(),
+        Factor<Scalar>{
+            .source = source, .boosts = boosts.data(), .progress = progress ? &progress : nullptr});
+  }
   return boosts.to_host().front();
 }
 

@@ -56,6 +56,8 @@ struct Shape {
   const Index* columns = nullptr;
   /// With this, each SIMD lane holds another span. Without it, the lanes hold a tile of one span.
   bool interleaved = false;
+  /// With this, tiles are factored as in pipelined_factor.hpp.
+  bool pipelined = false;
 };
 
 /// The entries to factor, in device memory. They are either CSR, or one `dense` matrix for each

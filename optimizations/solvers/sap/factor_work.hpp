@@ -16,18 +16,17 @@ class EnvelopeWriter {
   static constexpr int threads_per_row = on_gpu ? Team::size / side : 1;
 
  public:
+  /// If all of U is `zeroed` already, the steps may be filled in any order.
   KOKKOS_FORCEINLINE_FUNCTION EnvelopeWriter(const GroupFactors<Algebra>& own,
-                                             const Source<Scalar>& source)
-      : own_(&own), source_(source) {}
+                                             const Source<Scalar>& source, bool zeroed)
+      : own_(&own), source_(source), cleared_(zeroed ? own.steps : 0) {}
 
   KOKKOS_FORCEINLINE_FUNCTION void fill(Index i) {
     step_ = i;
     const Index first = own_->edges[i].first_lower;
     const Team team = own_->team;
     set_zero(team, own_->lower(i, first), (i - first) * area);
-    // A GPU's threads work on different rows, and so cannot zero a block column together when one
-    // of them first needs it. They zero all of U beforehand instead.
-    clear_through(Team::size > 1 ? own_->steps - 1 : i);
+    clear_through(i);
     team.barrier();
     for (Index r = team.rank() / threads_per_row; r < side; r += Team::size / threads_per_row) {
       for (int lane = 0; lane < Algebra::lanes; ++lane) {
@@ -135,7 +134,7 @@ class EnvelopeWriter {
   /// The row that is being written has this offset within a block's column.
   Count row_offset_ = 0;
   /// So many block columns of U have been zeroed.
-  Index cleared_ = 0;
+  Index cleared_;
 };
 
 /// The job that factors a group. Each step's blocks are filled just before they are factored, so
@@ -148,7 +147,7 @@ struct Factor {
 
   template <class Algebra>
   KOKKOS_FORCEINLINE_FUNCTION void operator()(const GroupFactors<Algebra>& own) const {
-    EnvelopeWriter<Algebra> writer(own, source);
+    EnvelopeWriter<Algebra> writer(own, source, on_gpu);
     Count boosted = 0;
     for (Index i = 0; i < own.steps; ++i) {
       writer.fill(i);

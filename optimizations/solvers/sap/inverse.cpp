@@ -165,6 +165,7 @@ bool Inverse<Scalar>::factor(const Strategy& strategy, std::unique_ptr<Band<Inne
                 .coupled = summary_.coupled,
                 .dense = summary_.banded,
                 .interleaved = partitions.interleaved,
+                .pipelined = strategy.pipelined,
                 .places = {}};
   if (!summary_.banded &&
       strategy.third_stage.value_or(partitions.count > (summary_.coupled ? 2 : 1))) {

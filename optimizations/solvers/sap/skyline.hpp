@@ -57,7 +57,12 @@ struct Skyline {
     for (Index i = from; i < steps; ++i) {
       const Index k = Kokkos::max(from, edges[i].first_lower);
       if (k == i) continue;
-      if constexpr (Columns == 1) {
+      if constexpr (on_gpu) {
+        if (const Index later = i + steps_ahead; later < steps) {
+          const Index first = Kokkos::max(from, edges[later].first_lower);
+          Algebra::prefetch(team, lower(later, first), later - first);
+        }
+      } else if constexpr (Columns == 1) {
         for (Index j = k; j < Kokkos::min(i, k + 4 * 16 / Algebra::side); ++j) {
           prefetch<bytes>(lower(i, j), factors_ahead);
         }
@@ -70,6 +75,12 @@ struct Skyline {
   STRATA_CALLED_FUNCTION void backward(Scalar* x, Index from) const {
     const auto at = [=](Index i) { return x + (i - from) * (Columns * Algebra::height); };
     for (Index j = steps - 1; j >= from; --j) {
+      if constexpr (on_gpu) {
+        if (const Index later = j - steps_ahead; later >= from) {
+          const Index first = Kokkos::max(from, edges[later].first_upper);
+          Algebra::prefetch(team, upper(first, later), later - first + 1);
+        }
+      }
       prefetch<bytes>(upper(j, j), -factors_ahead);
       Algebra::template negated_product<Columns>(team, at(j), upper(j, j), at(j));
       const Index first = Kokkos::max(from, edges[j].first_upper);
@@ -79,6 +90,8 @@ struct Skyline {
   }
 
  private:
+  /// A GPU's solve prefetches the blocks of the step that comes so much later.
+  static constexpr Index steps_ahead = 2;
   static constexpr int bytes = Algebra::area * sizeof(Scalar);
 };
 

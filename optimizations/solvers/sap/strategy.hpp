@@ -24,6 +24,8 @@ inline constexpr std::array parameters{
     Parameter{"third-stage", "auto", "auto|yes|no", "Cuthill-McKee again inside each block"},
     Parameter{"pivoting", "auto", "auto|yes|no",
               "Partial pivoting, in double precision and one partition; auto as a last resort"},
+    Parameter{"pipelined", "no", "yes|no",
+              "Shares the factoring of each partition among threads, or a GPU's multiprocessors"},
     Parameter{"outer", "auto", "auto|bicgstab|cg",
               "The solver's iteration; auto first tries plain refinement"},
 };
@@ -42,7 +44,8 @@ struct Strategy {
         drop_off(given.number("drop-off").value_or(0)),
         cap(given.whole("cap")),
         third_stage(either(given, "third-stage", "yes")),
-        pivots(either(given, "pivoting", "yes")) {}
+        pivots(either(given, "pivoting", "yes")),
+        pipelined(given.text("pipelined") == "yes") {}
 
   bool single;
   std::optional<Count> partitions;
@@ -55,6 +58,7 @@ struct Strategy {
   std::optional<Count> cap;
   std::optional<bool> third_stage;
   std::optional<bool> pivots;
+  bool pipelined;
 
  private:
   static std::optional<bool> either(const Parameters& given, std::string_view name,

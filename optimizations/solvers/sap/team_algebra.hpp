@@ -20,7 +20,21 @@ struct TeamAlgebra {
   template <int Columns>
   KOKKOS_FORCEINLINE_FUNCTION static void subtract(Team team, Scalar* to, const Scalar* a,
                                                    const Scalar* b, Index count) {
-    if (const int entry = team.rank(); entry < Columns * side) {
+    const int entry = team.rank();
+    if constexpr (Columns == 1) {
+      // A vector has too few entries for the team, so each thread takes one entry of every block.
+      Scalar sum{};
+      for (Count block = 0; block < count; ++block) {
+        sum += a[block * area + entry] * b[block * height + entry / side];
+      }
+      Scalar* const terms = team.scratch<Scalar>();
+      terms[entry] = sum;
+      team.barrier();
+      if (entry < side) {
+        for (int c = 1; c < side; ++c) sum += terms[c * height + entry];
+        to[entry] -= sum;
+      }
+    } else if (entry < Columns * side) {
       Scalar sum{};
       for (Count block = 0; block < count; ++block) {
         sum += product_at(entry, a + block * area, b + block * Columns * height);
@@ -48,6 +62,14 @@ struct TeamAlgebra {
     team.barrier();
     if (has_entry) to[team.rank()] = -product;
     team.barrier();
+  }
+
+  /// Brings `count` consecutive blocks into the cache.
+  KOKKOS_FORCEINLINE_FUNCTION static void prefetch(Team team, const Scalar* blocks, Index count) {
+    constexpr Count sector = 32 / sizeof(Scalar);
+    for (Count at = team.rank() * sector; at < count * area; at += Team::size * sector) {
+      prefetch_on_gpu(blocks + at);
+    }
   }
 
   /// Returns to thread r the largest magnitude in row r of the block.

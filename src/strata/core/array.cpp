@@ -7,6 +7,7 @@
 #include "strata/core/backend.hpp"
 #include "strata/core/device.hpp"
 #include "strata/core/error.hpp"
+#include "strata/core/host_loops.hpp"
 
 namespace strata {
 namespace {
@@ -54,6 +55,24 @@ void copy(void* to, const void* from, std::size_t bytes) {
                     bytes_at<From>(static_cast<const char*>(from), bytes));
 }
 
+/// A GPU's driver copies ordinary memory through a pinned buffer, on one thread. Here all threads
+/// fill one buffer while the device empties another.
+void copy_through_staging(char* to, const char* from, Count bytes) {
+  constexpr Count piece = 8'000'000;
+  Array<char> buffers("copy buffers", 2 * piece, Memory::staging);
+  for (Count done = 0; done < bytes; done += piece) {
+    const Count size = std::min(piece, bytes - done);
+    char* const buffer = buffers.data() + done % (2 * piece);
+    on_host_shares(host_tasks(size), size, [&](int, Count first, Count end) {
+      std::copy(from + done + first, from + done + end, buffer + first);
+    });
+    device::fence();
+    Kokkos::deep_copy(execution(), bytes_at<DeviceMemory>(to + done, size),
+                      bytes_at<StagingMemory>(buffer, size));
+  }
+  device::fence();
+}
+
 }  // namespace
 
 Count allocated_bytes() { return live_bytes(); }
@@ -97,6 +116,13 @@ void detail::Release::operator()(void* /*aligned*/) const {
 }
 
 void detail::copy_to_device(void* to, const void* from, std::size_t bytes) {
+  // Less than this would not repay pinning the buffers.
+  constexpr std::size_t least_staged = std::size_t{64} << 20U;
+  if (on_gpu && bytes >= least_staged) {
+    copy_through_staging(static_cast<char*>(to), static_cast<const char*>(from),
+                         static_cast<Count>(bytes));
+    return;
+  }
   copy<DeviceMemory, Kokkos::HostSpace>(to, from, bytes);
 }
 

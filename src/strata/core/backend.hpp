@@ -208,6 +208,37 @@ KOKKOS_FORCEINLINE_FUNCTION void keep_load_order() {
 #endif
 }
 
+// If a thread reads, through the first of these two, a sum that includes what another has added
+// through the second, it also sees all that the other wrote before. Kokkos' portable form needs
+// full fences for that, which are slower.
+
+KOKKOS_FORCEINLINE_FUNCTION Index load_acquiring(Index* counter) {
+#if defined(__CUDA_ARCH__) && defined(__CUDACC__)
+  Index value = 0;
+  asm volatile("ld.acquire.gpu.s32 %0, [%1];" : "=r"(value) : "l"(counter) : "memory");
+#else
+  const Index value = Kokkos::atomic_load(counter);
+  Kokkos::memory_fence();
+#endif
+  return value;
+}
+
+KOKKOS_FORCEINLINE_FUNCTION void add_releasing(Index* counter, Index value) {
+#if defined(__CUDA_ARCH__) && defined(__CUDACC__)
+  asm volatile("red.release.gpu.add.s32 [%0], %1;" : : "l"(counter), "r"(value) : "memory");
+#else
+  Kokkos::memory_fence();
+  Kokkos::atomic_add(counter, value);
+#endif
+}
+
+/// Has a GPU bring data into its second cache. It does nothing on a CPU.
+KOKKOS_FORCEINLINE_FUNCTION void prefetch_on_gpu([[maybe_unused]] const void* address) {
+#if defined(__CUDA_ARCH__) && defined(__CUDACC__)
+  asm volatile("prefetch.global.L2 [%0];" : : "l"(address));
+#endif
+}
+
 /// Adds up `value` over the work items that share a block of rows, and writes the sum to `to`. All
 /// of them must call this, each with its own `row`. They are a warp on a GPU, and a single item on
 /// a CPU. The order of addition is fixed, so results repeat bit for bit.

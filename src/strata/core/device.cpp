@@ -68,8 +68,9 @@ int gpu_count() {
 }
 
 Runtime::Runtime()
-    : Runtime(Kokkos::is_initialized() ? Execution().concurrency() : default_host_threads(),
-              present_gpu()) {}
+    : Runtime(
+          Kokkos::is_initialized() && !on_gpu ? Execution().concurrency() : default_host_threads(),
+          present_gpu()) {}
 
 Runtime::Runtime(int threads, int gpu) : starts_kokkos_(!Kokkos::is_initialized()) {
   if (starts_kokkos_) {

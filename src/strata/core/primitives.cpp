@@ -14,17 +14,6 @@ KOKKOS_FORCEINLINE_FUNCTION T& element(const Indexed<T>& array, Count i) {
   return array.data[array.at != nullptr ? array.at[i] : i];
 }
 
-/// Adding four values at a time shortens the chain of dependent additions.
-KOKKOS_INLINE_FUNCTION double sum_of(const double* values, Count length) {
-  double total = 0;
-  Count i = 0;
-  for (; i + 4 <= length; i += 4) {
-    total += (values[i] + values[i + 1]) + (values[i + 2] + values[i + 3]);
-  }
-  for (; i < length; ++i) total += values[i];
-  return total;
-}
-
 Count traffic(Count count, Count bytes, const Index* at, const Index* other_at) {
   const int indices = (at != nullptr ? 1 : 0) + (other_at != nullptr ? 1 : 0);
   return count * (bytes + indices * Count{sizeof(Index)});
@@ -78,35 +67,6 @@ void scale(Array<Scalar>& to, double factor, const Array<Scalar>& from, const Ar
   template Count add_indexed(Count, Indexed<Scalar>, double, Indexed<const Scalar>);       \
   template double dot_indexed(Count, Indexed<const Scalar>, Indexed<const Scalar>);
 STRATA_FOR_ALL_SCALARS(INSTANTIATE)
-
-void sum_runs(const double* values, Count length, std::span<double> totals, double* staging) {
-  const auto runs = static_cast<int>(totals.size());
-  if (!on_gpu && length < 4 * least_parallel_steps) {
-    double* const total = totals.data();
-    for_each_index(
-        "sum", runs, false,
-        KOKKOS_LAMBDA(Count run) { total[run] = sum_of(values + run * length, length); });
-  } else if (!on_gpu || staging == nullptr) {
-    for (int run = 0; run < runs; ++run) {
-      Kokkos::parallel_reduce(
-          "sum", range(run * length, (run + 1) * length),
-          KOKKOS_LAMBDA(Count i, double& part) { part += values[i]; }, totals[run]);
-    }
-  } else {
-    using Teams = Kokkos::TeamPolicy<Execution>;
-    Kokkos::parallel_for(
-        "sum runs", Teams(runs, Kokkos::AUTO), KOKKOS_LAMBDA(const Teams::member_type& team) {
-          const double* const run = values + team.league_rank() * length;
-          double total = 0;
-          Kokkos::parallel_reduce(
-              Kokkos::TeamThreadRange(team, length), [&](Count i, double& part) { part += run[i]; },
-              total);
-          if (team.team_rank() == 0) staging[team.league_rank()] = total;
-        });
-    device::fence();
-    std::copy_n(staging, runs, totals.begin());
-  }
-}
 
 double largest_distance(Count count, Indexed<const double> values, double target) {
   constexpr double endless = std::numeric_limits<double>::infinity();

@@ -27,10 +27,6 @@ template <class Scalar>
 void scale(Array<Scalar>& to, double factor, const Array<Scalar>& from,
            const Array<Scalar>* base = nullptr);
 
-/// Sets `totals[k]` to the sum of the k-th run of `length` consecutive values. If `staging` points
-/// to staging memory with room for all totals, the host waits for a GPU only once.
-void sum_runs(const double* values, Count length, std::span<double> totals,
-              double* staging = nullptr);
 /// Returns the largest |values[i] - target| for i < count, or infinity if any is NaN.
 double largest_distance(Count count, Indexed<const double> values, double target);
 

@@ -19,8 +19,11 @@ constexpr std::array techniques{
     Technique{"wavefront", Rules::strict,
               "Runs a CPU sweep's colours close behind one another, so that x stays in cache",
               &Techniques::wavefront, "", Technique::Default::on_cpu},
+    Technique{"gpu-wavefront", Rules::strict,
+              "Does the same on a GPU, with one launch for each sweep", &Techniques::gpu_wavefront,
+              "", Technique::Default::never},
     Technique{"graphs", Rules::strict, "Replays a GPU sweep's launches as one CUDA graph",
-              &Techniques::graphs, "", Technique::Default::never},
+              &Techniques::graphs, "", Technique::Default::on_gpu},
     Technique{"overlap", Rules::strict,
               "Forms a smoother's local sums during its halo exchange, and keeps MPI progressing",
               &Techniques::overlap, ""},
@@ -55,8 +58,8 @@ Techniques Techniques::allowed_by(Rules rules) {
   Techniques allowed;
   for (const Technique& technique : techniques) {
     using enum Technique::Default;
-    const bool wanted =
-        technique.by_default == always || (technique.by_default == on_cpu && !device::is_gpu());
+    const bool wanted = technique.by_default == always ||
+                        technique.by_default == (device::is_gpu() ? on_gpu : on_cpu);
     allowed.*technique.enabled = wanted && technique.rules <= rules;
   }
   return allowed;

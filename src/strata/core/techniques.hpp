@@ -14,6 +14,7 @@ namespace strata {
 struct Techniques {
   bool selective_caching = false;
   bool wavefront = false;
+  bool gpu_wavefront = false;
   bool graphs = false;
   bool overlap = false;
   bool zero_guess = false;
@@ -40,7 +41,7 @@ struct Techniques {
 };
 
 struct Technique {
-  enum class Default : std::uint8_t { always, on_cpu, never };
+  enum class Default : std::uint8_t { always, on_cpu, on_gpu, never };
 
   std::string_view name;
   Rules rules;

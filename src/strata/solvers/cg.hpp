@@ -3,7 +3,7 @@
 #include <functional>
 #include <vector>
 
-#include "strata/solvers/kernel_costs.hpp"
+#include "strata/solvers/iteration_timer.hpp"
 #include "strata/solvers/monitor.hpp"
 #include "strata/solvers/preconditioner.hpp"
 #include "strata/sparse/matrix.hpp"
@@ -33,12 +33,14 @@ class ConjugateGradient {
 
  private:
   // Each of these is one step of the recurrence, fused or plain, and is charged to its kind.
-  double precondition(Preconditioner<Scalar>* preconditioner);
-  void axpy_and_xpay(Values& x, double alpha, double beta, const Values& z);
-  double multiply_direction(Preconditioner<Scalar>* preconditioner, double beta);
-  double update_residual(double alpha);
-  void xpay(Values& w, const Values& x, double beta, const Values& y);
-  double dot(const Values& x, const Values& y, std::optional<LocalSum> known = std::nullopt);
+  // The dot products that they return are over all ranks.
+  LocalSum precondition(Preconditioner<Scalar>* preconditioner);
+  void axpy_and_xpay(Values& x, Coefficient alpha, Coefficient beta, const Values& z);
+  LocalSum multiply_direction(Preconditioner<Scalar>* preconditioner,
+                              const std::function<double()>& beta);
+  LocalSum update_residual(Coefficient step);
+  void xpay(Values& w, const Values& x, Coefficient beta, const Values& y);
+  LocalSum dot(const Values& x, const Values& y, const std::optional<LocalSum>& known = {});
 
   /// Returns `work()`, and adds its time and bytes and so many multiply-adds to `cost`.
   template <class Work>
@@ -53,6 +55,7 @@ class ConjugateGradient {
   Values p_;
   Values ap_;
   KernelCosts costs_;
+  IterationTimer timer_;
 };
 
 }  // namespace strata

@@ -1,5 +1,8 @@
 #include "strata/solvers/packer.hpp"
 
+#include "strata/sparse/transpose.hpp"
+#include "strata/systems/rearrange.hpp"
+
 namespace strata {
 namespace {
 
@@ -41,7 +44,9 @@ Choice<FormatModule> format_for(const RowShape& shape) {
 template <class Scalar>
 const Choice<FormatModule>& Packer<Scalar>::format(bool for_pairs) {
   if (!format_) {
-    RowShape shape = mean_shape(system_->world(), shape_of(system_->pattern()));
+    const HostCsr<Scalar>& rows = system_->rows();
+    RowShape shape =
+        mean_shape(rows.world, shape_of(rows.offsets.on_host(), rows.columns.on_host()));
     shape.paired = for_pairs;
     format_ = format_for(shape);
   }
@@ -91,6 +96,25 @@ std::shared_ptr<Packed> Packer<Scalar>::pack(const System<Scalar>& system,
     }
     matrix = std::make_shared<Packed>(world, layout, system.graph(coarse_rows), values, chosen,
                                       Techniques::for_solves());
+  });
+  return matrix;
+}
+
+template <class Scalar>
+std::shared_ptr<Matrix<Scalar>> Packer<Scalar>::pack_transpose() {
+  const Communicator& world = system_->world();
+  if (world.size() > 1) {
+    const System<Scalar> transpose(transposed(system_->rows()));
+    return pack<Matrix<Scalar>>(transpose, transpose.values(), layout_for_products());
+  }
+  // No entry changes its rank, so the device can do all the work.
+  std::shared_ptr<Matrix<Scalar>> matrix;
+  world.fail_together([&] {
+    Pattern pattern = transposed_pattern(system_->pattern());
+    const Array<Scalar> values = fill_transpose(pattern, system_->pattern(), system_->values());
+    matrix = std::make_shared<Matrix<Scalar>>(
+        world, layout_for_products(), Graph{.matrix = pattern, .coarse_rows = {}, .grid = {}},
+        values, format(), Techniques::for_solves());
   });
   return matrix;
 }

@@ -30,6 +30,9 @@ class Packer {
     return pack<Matrix<Inner>>(*system_, system_->values(), layout_for_products());
   }
 
+  /// Packs the system's transpose for products, in the same layout.
+  std::shared_ptr<Matrix<Scalar>> pack_transpose();
+
   /// Packs any values on the pattern of `system`, which is the packer's own or its transpose.
   /// `Packed` is a Matrix, or a SweptMatrix if the layout is an ordering's.
   template <class Packed>

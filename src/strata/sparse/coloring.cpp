@@ -4,6 +4,7 @@
 #include <numeric>
 
 #include "strata/core/primitives.hpp"
+#include "strata/sparse/frontier.hpp"
 
 namespace strata {
 namespace {
@@ -76,6 +77,9 @@ Coloring color_rows(const Graph& graph, std::string_view order) {
     return Coloring{.of_row = look_up(turn, color), .count = colors};
   };
   if (graph.grid) return in_turns(over_grid(*graph.grid, Parity()), Parity::colors);
+  if (const auto found = suits_frontiers(graph.matrix) ? color_by_frontiers(graph) : std::nullopt) {
+    return in_turns(found->of_row, found->count);
+  }
   const std::vector<Index> color =
       color_greedily(neighbors_of(graph.matrix), graph.coarse_rows.to_host());
   return in_turns({"colour of row", color}, count_of_groups(color));

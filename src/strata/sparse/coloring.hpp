@@ -35,12 +35,6 @@ constexpr Parameter color_order(std::string_view fallback, std::string_view valu
 /// Of all 8! orders, this one reduces the smoothest error most in a V-cycle.
 inline constexpr std::string_view best_eight_colors = "76152340";
 
-struct Coloring {
-  /// `of_row[row]` is the turn of that row's colour in the forward sweep, from 0 up to `count`.
-  Array<Index> of_row;
-  Index count = 0;
-};
-
 /// Colours the rows so that no two neighbours have the same colour. A grid's points get the eight
 /// colours (x&1) + 2(y&1) + 4(z&1), and any other graph is coloured greedily. `order` lists the
 /// colours as digits, in the order of the forward sweep.

@@ -5,7 +5,7 @@
 
 #include "strata/core/registry.hpp"
 #include "strata/parallel/memory_check.hpp"
-#include "strata/sparse/row_lengths.hpp"
+#include "strata/sparse/row_shape.hpp"
 #include "strata/sparse/split.hpp"
 
 namespace strata {

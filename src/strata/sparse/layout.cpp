@@ -58,7 +58,7 @@ std::vector<Index> neighborly_order(const Layout& layout) {
   if (layout.stage_starts.empty()) {
     // A GPU wants neighbours in flight together; a CPU's prefetchers want long runs.
     const Count tile = on_gpu ? 8 : 128;
-    const Count groups = std::max<Count>(1, std::ssize(layout.group_starts) - 1);
+    const Count groups = std::max(1, layout.groups());
     return interleaved(layout.group_starts, divide_up<Count>(layout.blocks(), tile * groups));
   }
   std::vector<Index> starts;
@@ -169,28 +169,6 @@ Schedule plan_scatter(const Layout& layout, Index reach) {
   }
   schedule.blocks = {"scattering blocks", list};
   return schedule;
-}
-
-bool suits_wavefront(const Layout& layout) {
-  // A GPU needs a whole group to keep busy.
-  return !on_gpu && layout.independent && layout.stage_starts.empty() &&
-         std::ssize(layout.group_starts) - 1 <= most_wavefront_groups;
-}
-
-Schedule plan_sweep(const Layout& layout, Direction direction,
-                    const std::optional<BlockGraph>& graph) {
-  const int tasks = device::task_count();
-  if (!on_gpu && !layout.stage_starts.empty()) {
-    return chain_by_chain(layout.group_starts, layout.chain_starts, layout.stage_starts, direction,
-                          tasks);
-  }
-  // Thinner fronts would interrupt the reading of each group so often that its prefetches would be
-  // wasted.
-  constexpr Index front_rows = 32768;
-  std::optional<Schedule> fronts =
-      graph ? wavefront(*graph, direction, tasks, front_rows) : std::nullopt;
-  return fronts ? std::move(*fronts)
-                : group_by_group(layout.group_starts, direction, layout.independent);
 }
 
 Array<Index> flag_blocks(const Layout& layout, const Index* positions, Count count) {

@@ -1,11 +1,10 @@
 #pragma once
 
-#include <optional>
 #include <vector>
 
 #include "strata/core/device.hpp"
 #include "strata/sparse/ordering.hpp"
-#include "strata/sparse/wavefront.hpp"
+#include "strata/sparse/schedule.hpp"
 
 namespace strata {
 
@@ -39,6 +38,7 @@ struct Layout {
   Schedule vector_schedule;
 
   [[nodiscard]] Index blocks() const { return rows / block_rows; }
+  [[nodiscard]] Index groups() const { return static_cast<Index>(group_starts.size() - 1); }
   /// Returns the number of groups that have rows, which under a colouring are the colours.
   [[nodiscard]] Index colors() const;
   /// Returns the share of the rows that are only there to fill blocks.
@@ -61,15 +61,6 @@ Layout lay_out_for_products(const Ordering& ordering, const Pattern& matrix);
 /// such as a transposed product. No two threads then write to the same column at the same time. The
 /// schedule has no stages if the threads have too few rows to keep that far apart.
 Schedule plan_scatter(const Layout& layout, Index reach);
-
-/// Returns whether sweeps under this layout may gain from a wavefront.
-bool suits_wavefront(const Layout& layout);
-
-/// Returns the schedule of a sweep. A CPU follows the layout's chains if there are any. Otherwise
-/// the sweep runs as a wavefront if `graph` is given and the threads can share one, and group by
-/// group if not.
-Schedule plan_sweep(const Layout& layout, Direction direction,
-                    const std::optional<BlockGraph>& graph);
 
 /// Returns a flag for each block, which is 1 if the block holds at least one of these positions.
 Array<Index> flag_blocks(const Layout& layout, const Index* positions, Count count);

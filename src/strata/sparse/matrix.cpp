@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "strata/core/primitives.hpp"
+#include "strata/sparse/row_lengths.hpp"
 
 namespace strata {
 
@@ -23,7 +24,7 @@ std::shared_ptr<const Layout> lay_out(const Pattern& matrix, const Choice<Format
 
 template <class Scalar>
 Matrix<Scalar>::Matrix(const Communicator& communicator,
-                       std::shared_ptr<const Layout> shared_layout, const SplitMatrix& parts,
+                       std::shared_ptr<const Layout> shared_layout, SplitMatrix parts,
                        const Array<DoubleOf<Scalar>>& values, const Choice<FormatModule>& format,
                        const Techniques& techniques)
     : parts_(format->pack.of<Scalar>()({.matrix = parts,
@@ -38,9 +39,9 @@ Matrix<Scalar>::Matrix(const Communicator& communicator,
             {.neighbors = parts.source->halo.neighbors,
              .sent_rows = look_up(space_.layout().position, parts.source->halo.sent_rows)}),
       nonzeros_(values.size()),
-      boundary_("boundary rows", parts.boundary.to_host()),
+      boundary_(std::move(parts.boundary)),
       boundary_count_(parts.boundary_count),
-      boundary_rows_{.stages = parts.boundary_rows.stages, .blocks = {}},
+      boundary_rows_(std::move(parts.boundary_rows)),
       ghost_product_("ghost product", boundary_.size()) {
   const Layout& layout = space_.layout();
   if (has_ghosts()) {
@@ -167,9 +168,8 @@ LocalSum Matrix<Scalar>::spmv_pair(const Values& x, Values& y, const Values& u, 
             .blocks = static_cast<Index>(boundary_.size() / block_rows),
             .ghosts = true};
     parts_->run(in_order(pair.blocks, 1), pair, {});
-    std::array<double, 2> more{};
-    sum_runs(pair.block_sums, pair.blocks, std::span(more).first(components_of<Scalar>));
-    sum = {.value = sum.value + more[0], .imaginary = sum.imaginary + more[1]};
+    const LocalSum more = space_.sum_of_blocks(true, pair.blocks);
+    sum = LocalSum(sum.value() + more.value(), sum.imaginary() + more.imaginary());
     add_ghost_product(y, 1);
   }
   halo_.add_to_owners(ghost_sums_, v);
@@ -178,10 +178,12 @@ LocalSum Matrix<Scalar>::spmv_pair(const Values& x, Values& y, const Values& u, 
 
 template <class Scalar>
 LocalSum Matrix<Scalar>::dot_with_product(const Values& x) const {
+  LocalSum own = space_.sum_of_blocks();
+  if (!has_ghosts()) return own;
   space_.counters().memory_bytes += boundary_count_ * Count{2 * sizeof(Scalar) + sizeof(Index)};
-  return {space_.sum_of_blocks().value + dot_indexed<Scalar>(boundary_count_,
-                                                             {x.data(), boundary_.data()},
-                                                             {ghost_product_.data()})};
+  const double of_ghosts =
+      dot_indexed<Scalar>(boundary_count_, {x.data(), boundary_.data()}, {ghost_product_.data()});
+  return LocalSum(own.value() + of_ghosts);
 }
 
 template <class Scalar>

@@ -67,7 +67,7 @@ class Matrix {
 
  protected:
   Matrix(const Communicator& communicator, std::shared_ptr<const Layout> shared_layout,
-         const SplitMatrix& parts, const Array<DoubleOf<Scalar>>& values,
+         SplitMatrix parts, const Array<DoubleOf<Scalar>>& values,
          const Choice<FormatModule>& format, const Techniques& techniques);
 
   /// Adds to the counters what a kernel moves when it visits so many blocks.

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <optional>
+#include <span>
 #include <vector>
 
 #include "strata/core/registry.hpp"
@@ -41,9 +42,21 @@ struct Ordering {
   std::vector<Index> stage_starts{};  // NOLINT(readability-redundant-member-init): optional
 };
 
+/// A colour or a level for each row.
+struct Coloring {
+  /// `of_row[row]` is the turn of that row's colour in the forward sweep, from 0 up to `count`.
+  Array<Index> of_row;
+  Index count = 0;
+};
+
 /// Returns the ordering that has row i in group `group_of_row[i]`, which must be below `groups`.
 /// The rows of a group keep their original order.
 Ordering order_by_group(const Array<Index>& group_of_row, Index groups);
+
+/// Does the same within each window of consecutive rows, so that no row leaves its window. There
+/// must be at least one. The result's `group_starts` are those of the first window.
+Ordering order_windows_by_key(std::span<const Index> window_starts, const Array<Index>& key_of_row,
+                              Index keys);
 
 struct OrderingModule {
   static constexpr std::string_view kind = "ordering";

@@ -22,7 +22,8 @@
 // - Under HPCG's rules, each entry's x must be loaded through an index of its own, as
 //   `lanes.gather` does.
 //
-// transposed.hpp describes an optional fourth argument, with which `product` also forms Aᵀ u.
+// transposed.hpp describes an optional fourth argument, with which `product` also forms Aᵀ u. The
+// handle may also have a method `prefetch(row)`, which a GPU calls while that row waits for others.
 #pragma once
 
 #include <concepts>
@@ -193,6 +194,9 @@ KOKKOS_FORCEINLINE_FUNCTION void apply(const BackwardWithKept& k, const Parts<Vi
   if (k.block_sums != nullptr) store_block_sum(k.block_sums, i, (b * x).sum());
 }
 
+template <class View>
+concept Prefetching = requires(const View rows) { rows.prefetch(Index{}); };
+
 /// A kernel's arguments together with the matrix, as a functor that `traverse` and `sweep` can
 /// call.
 template <class Arguments, class View>
@@ -202,6 +206,15 @@ struct Bound {
   bool hints;
   bool bypass;
   bool contiguous_loads;
+  Passes passes;
+
+  KOKKOS_FORCEINLINE_FUNCTION void prefetch([[maybe_unused]] Index i) const {
+    if constexpr (Prefetching<View>) {
+      if (passes.lower) parts.lower.prefetch(i);
+      if (passes.upper) parts.upper.prefetch(i);
+      if (passes.corrected) parts.corrected.prefetch(i);
+    }
+  }
 
   template <int W>
   KOKKOS_FORCEINLINE_FUNCTION void operator()(Lanes<W> lanes, Index i) const {
@@ -277,7 +290,8 @@ class Packed final : public PackedParts<Scalar> {
                                                .parts = handles(ghosts),
                                                .hints = hints_,
                                                .bypass = bypass_,
-                                               .contiguous_loads = contiguous_loads_};
+                                               .contiguous_loads = contiguous_loads_,
+                                               .passes = arguments.passes()};
     if constexpr (requires { arguments.inverse_diagonal; }) {
       sweep(Arguments::label, schedule, bound);
     } else if constexpr (can_scatter || !std::is_same_v<Arguments, kernel::PairProduct<Scalar>>) {

@@ -5,12 +5,37 @@
 #include <vector>
 
 #include "strata/core/array.hpp"
+#include "strata/core/pipeline_state.hpp"
 
 namespace strata {
 
 /// The order in which a kernel takes the rows of a stage: all at once, or one by one on one thread.
 enum class RowOrder : std::uint8_t { parallel, ascending, descending };
 enum class Direction : std::uint8_t { forward, backward };
+
+/// A run of consecutive blocks of one group, in the list of a GPU's wavefront (see segments.hpp).
+struct alignas(16) Segment {
+  /// A segment is cut into this many chunks, the last of which may be empty.
+  static constexpr Index chunks = 16;
+  Index first_block;
+  Index end_block;
+  /// The segment may start once this many segments at the head of the list are finished.
+  Index need;
+  bool likely_to_wait;
+};
+
+struct SegmentList {
+  SegmentList() = default;
+  SegmentList(const std::vector<Segment>& list, Index blocks_of_chunk)
+      : segments("wavefront segments", list),
+        chunk_blocks(blocks_of_chunk),
+        progress(segments.size()) {}
+
+  Array<Segment> segments;
+  Index chunk_blocks = 0;
+  /// Each segment has a counter of its finished chunks.
+  mutable PipelineState progress;
+};
 
 /// A plan that says which blocks of rows a kernel visits, when, and on which thread. It is a list
 /// of blocks, cut into stages and tasks.
@@ -27,6 +52,8 @@ struct Schedule {
   /// `blocks` is the list. It is left empty if entry i is simply block i.
   Array<Index> blocks;
   RowOrder row_order = RowOrder::parallel;
+  /// If there are segments, they give the order in which a GPU sweeps the one stage.
+  SegmentList segments{};
 
   [[nodiscard]] Count rows() const;
 };

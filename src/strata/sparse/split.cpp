@@ -123,39 +123,6 @@ struct RowScan {
   }
 };
 
-/// A kernel that fills in a BlockGraph. It works only on a CPU, where one thread takes the rows of
-/// a block in order.
-struct FindNeighboringBlocks {
-  const Count* offsets;
-  const Index* columns;
-  const Index* position;
-  const Index* original;
-  const std::uint8_t* group_of_block;
-  Index rows;
-  Count groups;
-  Index* first_rows;
-  Interval* neighbors;
-
-  KOKKOS_INLINE_FUNCTION void operator()(Index at) const {
-    Interval* const found = neighbors + at / block_rows * groups;
-    const Index row = original[at];
-    if (at % block_rows == 0) {
-      first_rows[at / block_rows] = row;
-      for (Count group = 0; group < groups; ++group) {
-        found[group] = {.first = INT32_MAX, .last = -1};
-      }
-    }
-    if (row == no_row) return;
-    const Count end = offsets[row + 1];
-    for (Count entry = offsets[row]; entry < end; ++entry) {
-      if (columns[entry] >= rows) continue;
-      const Index block = position[columns[entry]] / block_rows;
-      Interval& blocks = found[group_of_block[block]];
-      blocks = {.first = Kokkos::min(blocks.first, block), .last = Kokkos::max(blocks.last, block)};
-    }
-  }
-};
-
 void survey_for_sweeps(SplitMatrix& result) {
   const Pattern& matrix = *result.source;
   const Layout& layout = *result.layout;
@@ -250,32 +217,6 @@ SplitMatrix split(const Pattern& matrix, const Layout& layout,
       in_order(static_cast<Index>(result.boundary.size() / block_rows), layout.tasks());
   ghost_lengths = look_up(ghost_lengths, result.boundary);
   return result;
-}
-
-BlockGraph block_graph(const SplitMatrix& matrix) {
-  const Layout& layout = *matrix.layout;
-  const Count groups = std::ssize(layout.group_starts) - 1;
-  std::vector<std::uint8_t> group_of_block(layout.blocks());
-  for (Count group = 0; group < groups; ++group) {
-    std::fill(group_of_block.begin() + layout.group_starts[group],
-              group_of_block.begin() + layout.group_starts[group + 1], group);
-  }
-  const Array<std::uint8_t> group_of("groups of blocks", group_of_block);
-  Array<Index> first_rows("first rows of blocks", layout.blocks());
-  Array<Interval> neighbors("neighbouring blocks", layout.blocks() * groups);
-  for_each_row("find neighbouring blocks", layout.matrix_schedule,
-               FindNeighboringBlocks{.offsets = matrix.source->offsets.data(),
-                                     .columns = matrix.source->columns.data(),
-                                     .position = layout.position.data(),
-                                     .original = layout.original.data(),
-                                     .group_of_block = group_of.data(),
-                                     .rows = matrix.source->rows(),
-                                     .groups = groups,
-                                     .first_rows = first_rows.data(),
-                                     .neighbors = neighbors.data()});
-  return {.group_starts = layout.group_starts,
-          .first_rows = first_rows.to_host(),
-          .neighbors = std::move(neighbors)};
 }
 
 template <class Scalar>

@@ -74,9 +74,6 @@ struct SplitMatrix {
 SplitMatrix split(const Pattern& matrix, const Layout& layout,
                   const Array<Index>& coarse_positions);
 
-/// Returns the graph from which a wavefront is planned. `suits_wavefront` must hold for the layout.
-BlockGraph block_graph(const SplitMatrix& matrix);
-
 /// Returns the diagonal in the order of positions, with zeros for padding and for rows that have no
 /// diagonal entry. `values` holds the entries in the order of the CSR pattern.
 template <class Scalar>

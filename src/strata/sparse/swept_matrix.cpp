@@ -13,18 +13,15 @@ std::shared_ptr<const Layout> lay_out(const Graph& graph, const Modules& modules
 template <class Scalar>
 SweptMatrix<Scalar>::SweptMatrix(const Communicator& communicator,
                                  const std::shared_ptr<const Layout>& shared_layout,
-                                 const Graph& graph, const SplitMatrix& parts,
+                                 const Pattern& pattern, Array<Index> coarse_positions,
                                  const Array<DoubleOf<Scalar>>& values,
                                  const Choice<FormatModule>& format, const Techniques& techniques)
-    : Matrix<Scalar>(communicator, shared_layout, parts, values, format, techniques),
-      coarse_positions_(look_up(shared_layout->position, graph.coarse_rows)),
-      record_sweeps_(techniques.graphs && shared_layout->independent) {
+    : Matrix<Scalar>(communicator, shared_layout, split(pattern, *shared_layout, coarse_positions),
+                     values, format, techniques),
+      coarse_positions_(std::move(coarse_positions)),
+      sweep_schedules_(plan_sweeps(pattern, *shared_layout, techniques)),
+      record_sweeps_(techniques.graphs && sweep_schedules_.forward.stages.size() > 1) {
   const Layout& layout = *shared_layout;
-  if (!layout.swept) throw std::logic_error("a swept matrix needs the layout of an ordering");
-  std::optional<BlockGraph> blocks;
-  if (techniques.wavefront && suits_wavefront(layout)) blocks = block_graph(parts);
-  forward_ = plan_sweep(layout, Direction::forward, blocks);
-  backward_ = plan_sweep(layout, Direction::backward, blocks);
   if (this->overlap_) portion_of_block_ = portions_of_blocks(layout.matrix_schedule);
   coarse_rows_ = flagged_blocks(
       layout, flag_blocks(layout, coarse_positions_.data(), coarse_positions_.size()));
@@ -55,9 +52,7 @@ Array<Scalar> SweptMatrix<Scalar>::replace_diagonal(Values diagonal) {
 template <class Scalar>
 void SweptMatrix<Scalar>::sweep(Direction direction, const kernel::Any<Scalar>& kernel) {
   this->count(kernel, this->space().layout().blocks());
-  const auto launch = [&] {
-    this->parts_->run(direction == Direction::forward ? forward_ : backward_, kernel, {});
-  };
+  const auto launch = [&] { this->parts_->run(sweep_schedules_.of(direction), kernel, {}); };
   if (!record_sweeps_) {
     launch();
     return;

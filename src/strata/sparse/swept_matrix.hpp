@@ -3,6 +3,7 @@
 #include "strata/core/primitives.hpp"
 #include "strata/core/recording.hpp"
 #include "strata/sparse/matrix.hpp"
+#include "strata/sparse/sweep_schedules.hpp"
 
 namespace strata {
 
@@ -27,9 +28,8 @@ class SweptMatrix : public Matrix<Scalar> {
   SweptMatrix(const Communicator& communicator, const std::shared_ptr<const Layout>& layout,
               const Graph& graph, const Array<DoubleOf<Scalar>>& values,
               const Choice<FormatModule>& format, const Techniques& techniques)
-      : SweptMatrix(communicator, layout, graph,
-                    split(graph.matrix, *layout, look_up(layout->position, graph.coarse_rows)),
-                    values, format, techniques) {}
+      : SweptMatrix(communicator, layout, graph.matrix,
+                    look_up(layout->position, graph.coarse_rows), values, format, techniques) {}
 
   /// Returns the positions of the graph's coarse rows, in the order in which the graph lists them.
   [[nodiscard]] const Array<Index>& coarse_positions() const { return coarse_positions_; }
@@ -70,8 +70,9 @@ class SweptMatrix : public Matrix<Scalar> {
 
  private:
   SweptMatrix(const Communicator& communicator, const std::shared_ptr<const Layout>& shared_layout,
-              const Graph& graph, const SplitMatrix& parts, const Array<DoubleOf<Scalar>>& values,
-              const Choice<FormatModule>& format, const Techniques& techniques);
+              const Pattern& pattern, Array<Index> coarse_positions,
+              const Array<DoubleOf<Scalar>>& values, const Choice<FormatModule>& format,
+              const Techniques& techniques);
 
   struct RecordedSweep {
     Direction direction;
@@ -80,8 +81,7 @@ class SweptMatrix : public Matrix<Scalar> {
   };
 
   Array<Index> coarse_positions_;
-  Schedule forward_;
-  Schedule backward_;
+  SweepSchedules sweep_schedules_;
   Schedule coarse_rows_;
   /// `portion_of_block_[block]` is the portion of the layout's `matrix_schedule` that visits the
   /// block.

@@ -1,10 +1,14 @@
 // These functions run a kernel on the rows of a Schedule.
 #pragma once
 
+#include "strata/core/pipeline.hpp"
 #include "strata/core/simd.hpp"
 #include "strata/sparse/schedule.hpp"
 
 namespace strata {
+
+/// Four teams on a GPU's multiprocessor leave each thread of a row kernel 64 registers.
+inline constexpr TeamNeeds row_teams{.per_processor = 4};
 
 namespace detail {
 
@@ -50,6 +54,43 @@ struct SerialRows {
   }
 };
 
+/// A GPU's wavefront, as the body of a pipeline whose items are the chunks of the segments.
+template <class Kernel>
+struct WavefrontRows {
+  Kernel kernel;
+  const Segment* segments;
+  Index chunks;
+  Index chunk_blocks;
+
+  KOKKOS_FORCEINLINE_FUNCTION void operator()(Worker worker) const {
+    const Team team = worker.team;
+    // The team knows this many segments at the head of the list to be finished.
+    Index finished = 0;
+    Index number = INT32_MAX;
+    for (Index chunk = worker.take(); chunk < chunks;) {
+      const Segment segment = segments[chunk / Segment::chunks];
+      const Index first_block = segment.first_block + chunk % Segment::chunks * chunk_blocks;
+      const Index end = Kokkos::min(first_block + chunk_blocks, segment.end_block) * block_rows;
+      const Index first = first_block * block_rows + team.rank();
+      if (finished < segment.need && first_block < segment.end_block) {
+        if (segment.likely_to_wait && first < end) kernel.prefetch(first);
+        // No thread may wait for the team's last chunk before that has been announced.
+        if (number < segment.need) team.barrier();
+        for (Index t = finished + team.rank(); t < segment.need; t += Team::size) {
+          worker.await(t, Segment::chunks);
+        }
+        team.barrier();
+        finished = segment.need;
+      }
+      STRATA_KEEP_LOOP
+      for (Index row = first; row < end; row += Team::size) kernel(Lanes<1>{}, row);
+      number = chunk / Segment::chunks;
+      chunk = worker.take();
+      worker.advance(number);
+    }
+  }
+};
+
 template <class Function>
 struct EachRow {
   Function function;
@@ -68,9 +109,9 @@ struct EachRow {
 template <class Kernel>
 void traverse(const char* label, const Schedule& schedule, const Kernel& kernel,
               Portion portion = {}) {
-  // These launch bounds leave each GPU thread 64 registers.
-  using Items = Kokkos::RangePolicy<Execution, Kokkos::IndexType<Index>,
-                                    Kokkos::LaunchBounds<256, 4>, LightWeight>;
+  using Items =
+      Kokkos::RangePolicy<Execution, Kokkos::IndexType<Index>,
+                          Kokkos::LaunchBounds<256, row_teams.per_processor>, LightWeight>;
   for (const Schedule::Stage& stage : schedule.stages) {
     const std::vector<Index>& starts = stage.task_starts;
     detail::ParallelRows<Kernel> body{
@@ -90,10 +131,21 @@ void traverse(const char* label, const Schedule& schedule, const Kernel& kernel,
   }
 }
 
-/// Works like `traverse`, but also accepts a serial schedule, whose rows one thread takes one by
-/// one.
+/// Works like `traverse`, but also accepts a GPU's wavefront, and a serial schedule, whose rows one
+/// thread takes one by one. While a GPU's thread waits, it calls `kernel.prefetch(row)`.
 template <class Kernel>
 void sweep(const char* label, const Schedule& schedule, const Kernel& kernel) {
+  if constexpr (on_gpu) {
+    if (const SegmentList& list = schedule.segments; list.segments.size() > 0) {
+      const auto chunks = static_cast<Index>(list.segments.size() * Segment::chunks);
+      run_pipeline<row_teams>(label, list.progress, chunks,
+                              detail::WavefrontRows<Kernel>{.kernel = kernel,
+                                                            .segments = list.segments.data(),
+                                                            .chunks = chunks,
+                                                            .chunk_blocks = list.chunk_blocks});
+      return;
+    }
+  }
   if (schedule.row_order == RowOrder::parallel) {
     traverse(label, schedule, kernel);
     return;

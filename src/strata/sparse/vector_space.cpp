@@ -19,13 +19,13 @@ struct Waxpby {
   Scalar* w;
   double alpha;
   const Scalar* x;
-  double beta;
+  Coefficient beta;
   const Scalar* y;
 
   [[nodiscard]] int passes() const { return x == y ? 2 : 3; }
   template <int W>
   KOKKOS_FORCEINLINE_FUNCTION void operator()(Lanes<W> lanes, Index i) const {
-    (alpha * lanes.stream(x + i) + beta * lanes.stream(y + i)).store(w + i);
+    (alpha * lanes.stream(x + i) + beta.value() * lanes.stream(y + i)).store(w + i);
   }
 };
 
@@ -45,7 +45,7 @@ struct Dot {
 template <class Scalar>
 struct AxpyAndDot {
   Scalar* r;
-  double alpha;
+  Coefficient alpha;
   const Scalar* q;
   double* block_sums;
 
@@ -53,7 +53,7 @@ struct AxpyAndDot {
   [[nodiscard]] static int passes() { return 3; }
   template <int W>
   KOKKOS_FORCEINLINE_FUNCTION void operator()(Lanes<W> lanes, Index i) const {
-    const auto updated = lanes.stream(r + i) + alpha * lanes.stream(q + i);
+    const auto updated = lanes.stream(r + i) + alpha.value() * lanes.stream(q + i);
     updated.store(r + i);
     store_dot(block_sums, i, updated, updated);
   }
@@ -62,18 +62,18 @@ struct AxpyAndDot {
 template <class Scalar>
 struct AxpyAndXpay {
   Scalar* x;
-  double alpha;
+  Coefficient alpha;
   Scalar* p;
   const Scalar* z;
-  double beta;
+  Coefficient beta;
 
   /// It reads x, p and z, and writes x and p.
   [[nodiscard]] static int passes() { return 5; }
   template <int W>
   KOKKOS_FORCEINLINE_FUNCTION void operator()(Lanes<W> lanes, Index i) const {
     const auto direction = lanes.stream(p + i);
-    const auto after_axpy = lanes.stream(x + i) + alpha * direction;
-    const auto after_xpay = lanes.stream(z + i) + beta * direction;
+    const auto after_axpy = lanes.stream(x + i) + alpha.value() * direction;
+    const auto after_xpay = lanes.stream(z + i) + beta.value() * direction;
     after_axpy.store(x + i);
     after_xpay.store(p + i);
   }
@@ -166,7 +166,7 @@ void VectorSpace<Scalar>::set_zero(Values& x) const {
 }
 
 template <class Scalar>
-void VectorSpace<Scalar>::waxpby(Values& w, double alpha, const Values& x, double beta,
+void VectorSpace<Scalar>::waxpby(Values& w, double alpha, const Values& x, Coefficient beta,
                                  const Values& y) const {
   run("waxpby", *this,
       Waxpby<Scalar>{.w = w.data(), .alpha = alpha, .x = x.data(), .beta = beta, .y = y.data()});
@@ -191,22 +191,22 @@ LocalSum VectorSpace<Scalar>::local_dot(const Values& x, const Values& y) const 
 }
 
 template <class Scalar>
-DoubleOf<Scalar> VectorSpace<Scalar>::scalar_total(LocalSum share) const {
-  std::array parts{share.value, share.imaginary};
+DoubleOf<Scalar> VectorSpace<Scalar>::scalar_total(const LocalSum& share) const {
+  std::array parts{share.value(), share.imaginary()};
   communicator_.sum_each(std::span(parts).first(components_of<Scalar>));
   return scalar_of<DoubleOf<Scalar>>(parts[0], parts[1]);
 }
 
 template <class Scalar>
-LocalSum VectorSpace<Scalar>::axpy_and_dot(Values& r, double alpha, const Values& q) const {
+LocalSum VectorSpace<Scalar>::axpy_and_dot(Values& r, Coefficient alpha, const Values& q) const {
   run("axpy and dot", *this,
       AxpyAndDot<Scalar>{.r = r.data(), .alpha = alpha, .q = q.data(), .block_sums = block_sums()});
   return sum_of_blocks();
 }
 
 template <class Scalar>
-void VectorSpace<Scalar>::axpy_and_xpay(Values& x, double alpha, Values& p, const Values& z,
-                                        double beta) const {
+void VectorSpace<Scalar>::axpy_and_xpay(Values& x, Coefficient alpha, Values& p, const Values& z,
+                                        Coefficient beta) const {
   run("axpy and xpay", *this,
       AxpyAndXpay<Scalar>{
           .x = x.data(), .alpha = alpha, .p = p.data(), .z = z.data(), .beta = beta});
@@ -221,11 +221,10 @@ LocalSum VectorSpace<Scalar>::scale_and_dot(Values& z, const Values& scale, cons
 }
 
 template <class Scalar>
-LocalSum VectorSpace<Scalar>::sum_of_blocks(bool with_imaginary) const {
-  std::array<double, 2> parts{};
-  sum_runs(block_sums(), layout_->blocks(),
-           std::span(parts).first(with_imaginary ? components_of<Scalar> : 1));
-  return {.value = parts[0], .imaginary = parts[1]};
+LocalSum VectorSpace<Scalar>::sum_of_blocks(bool with_imaginary,
+                                            std::optional<Index> blocks) const {
+  return summation_.start(block_sums(), blocks.value_or(layout_->blocks()),
+                          with_imaginary && is_complex<Scalar>);
 }
 
 template <class Scalar>
@@ -233,7 +232,6 @@ double* VectorSpace<Scalar>::strip_sums(int count) const {
   if (count > std::ssize(totals_)) {
     totals_.resize(std::max<std::size_t>(64, 2 * static_cast<std::size_t>(count)));
     strip_sums_ = {"strip sums", std::ssize(totals_) * strip_count(layout_->rows)};
-    staged_totals_ = {"strip totals", std::ssize(totals_), Memory::staging};
   }
   return strip_sums_.data();
 }
@@ -241,7 +239,7 @@ double* VectorSpace<Scalar>::strip_sums(int count) const {
 template <class Scalar>
 std::span<const double> VectorSpace<Scalar>::strip_totals(int count) const {
   const std::span<double> totals = std::span(totals_).first(count);
-  sum_runs(strip_sums_.data(), strip_count(layout_->rows), totals, staged_totals_.data());
+  summation_.add(strip_sums_.data(), strip_count(layout_->rows), totals);
   communicator_.sum_each(totals);
   return totals;
 }

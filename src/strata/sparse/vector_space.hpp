@@ -3,16 +3,11 @@
 #include <memory>
 #include <vector>
 
+#include "strata/core/sums.hpp"
 #include "strata/parallel/communicator.hpp"
 #include "strata/sparse/layout.hpp"
 
 namespace strata {
-
-/// This rank's share of a dot product. Adding the shares is left to the caller, who may time it.
-struct LocalSum {
-  double value = 0;
-  double imaginary = 0;
-};
 
 /// The vectors that go with a layout, and the operations on them. Coefficients are real, and a dot
 /// product is the real part of the inner product.
@@ -41,30 +36,35 @@ class VectorSpace {
 
   void set_zero(Values& x) const;
   /// w = alpha x + beta y, where w may be x or y.
-  void waxpby(Values& w, double alpha, const Values& x, double beta, const Values& y) const;
+  void waxpby(Values& w, double alpha, const Values& x, Coefficient beta, const Values& y) const;
   /// y = 1 / x, entry by entry. Padding stays zero.
   void invert(Values& y, const Values& x) const;
   [[nodiscard]] LocalSum local_dot(const Values& x, const Values& y) const;
   /// `total`, `scalar_total` and `dot` add up the shares of all ranks, so all ranks must call them.
   /// Only `scalar_total` keeps an imaginary part.
-  [[nodiscard]] double total(LocalSum share) const { return communicator_.sum(share.value); }
-  [[nodiscard]] DoubleOf<Scalar> scalar_total(LocalSum share) const;
+  [[nodiscard]] double total(const LocalSum& share) const {
+    return communicator_.sum(share.value());
+  }
+  [[nodiscard]] DoubleOf<Scalar> scalar_total(const LocalSum& share) const;
   [[nodiscard]] double dot(const Values& x, const Values& y) const {
     return total(local_dot(x, y));
   }
 
   /// Forms r += alpha q, and returns the new r·r from the same pass.
-  LocalSum axpy_and_dot(Values& r, double alpha, const Values& q) const;
+  LocalSum axpy_and_dot(Values& r, Coefficient alpha, const Values& q) const;
   /// Forms x += alpha p and then p = z + beta p, in one pass.
-  void axpy_and_xpay(Values& x, double alpha, Values& p, const Values& z, double beta) const;
+  void axpy_and_xpay(Values& x, Coefficient alpha, Values& p, const Values& z,
+                     Coefficient beta) const;
   /// Forms z = scale * r entry by entry, and returns r·z from the same pass.
   LocalSum scale_and_dot(Values& z, const Values& scale, const Values& r) const;
 
   /// Returns the array in which a kernel leaves one sum for each block of rows. All imaginary parts
   /// follow all real ones.
   [[nodiscard]] double* block_sums() const { return block_sums_.data(); }
-  /// Adds up the sums that the last kernel left in `block_sums`.
-  [[nodiscard]] LocalSum sum_of_blocks(bool with_imaginary = false) const;
+  /// Adds up the sums that the last kernel left in `block_sums`. It must be told their number if
+  /// that kernel had fewer blocks than the layout.
+  [[nodiscard]] LocalSum sum_of_blocks(bool with_imaginary = false,
+                                       std::optional<Index> blocks = {}) const;
 
   /// Returns room for `count` sums from each strip of rows (see strips.hpp). A larger count than
   /// before may discard the sums that are there.
@@ -81,7 +81,7 @@ class VectorSpace {
   std::shared_ptr<const Layout> layout_;
   mutable Vector block_sums_;
   mutable Vector strip_sums_;
-  mutable Vector staged_totals_;
+  mutable Summation summation_;
   mutable std::vector<double> totals_;
 };
 
