@@ -79,6 +79,8 @@ add_library(strata_benchmark STATIC
   benchmark/driver.cpp
   benchmark/footprint.cpp
   benchmark/forecast.cpp
+  benchmark/host_list.cpp
+  benchmark/iso_time.cpp
   benchmark/problem.cpp
   benchmark/process_grid.cpp
   benchmark/provenance.cpp

@@ -40,6 +40,7 @@ class Job {
   void choose_shape(const Modules& modules, const Techniques& techniques);
 
   [[nodiscard]] const Allocation& allocation() const { return allocation_; }
+  [[nodiscard]] const Origin& origin() const { return machine_->origin(); }
   [[nodiscard]] const Geometry& geometry() const { return geometry_; }
   /// Returns this rank's box, or the largest box if the ranks are only planned.
   [[nodiscard]] Triple box() const;

@@ -34,8 +34,19 @@ Build this_build() {
           .processor = device::name()};
 }
 
+Json origin_json(const Origin& origin) {
+  return {{"started", origin.started},
+          {"hosts", origin.hosts},
+          {"job_id", origin.job_id.empty() ? Json() : Json(origin.job_id)},
+          {"version", build_info::version},
+          {"commit", build_info::commit()}};
+}
+
 Machine::Machine(const Communicator& world, const Settings& settings)
-    : world_(world), settings_(&settings), placement_(world, threads_to_start(world, settings)) {}
+    : world_(world),
+      settings_(&settings),
+      origin_(origin_of(world)),
+      placement_(world, threads_to_start(world, settings)) {}
 
 void Machine::announce(std::string_view arrangement) const {
   for (const std::string& warning : placement_.warnings()) complain(world_, "warning: " + warning);
@@ -45,19 +56,19 @@ void Machine::announce(std::string_view arrangement) const {
 }
 
 Json Machine::provenance() const {
-  return {{"version", build_info::version},
-          {"commit", build_info::commit()},
-          {"compiler", build_info::compiler},
-          {"flags", build_info::flags},
-          {"kokkos", device::backend()},
-          {"mpi", Communicator::library()},
-          {"host", host_name()},
-          {"device", device::name()},
-          {"ranks", world_.size()},
-          {"threads", placement_.threads()},
-          {"binding", placement_.binding()},
-          {"warnings", placement_.warnings()},
-          {"options", options_json(*settings_)}};
+  Json json = origin_json(origin_);
+  json.update(Json{{"compiler", build_info::compiler},
+                   {"flags", build_info::flags},
+                   {"kokkos", device::backend()},
+                   {"mpi", Communicator::library()},
+                   {"host", host_name()},
+                   {"device", device::name()},
+                   {"ranks", world_.size()},
+                   {"threads", placement_.threads()},
+                   {"binding", placement_.binding()},
+                   {"warnings", placement_.warnings()},
+                   {"options", options_json(*settings_)}});
+  return json;
 }
 
 }  // namespace strata

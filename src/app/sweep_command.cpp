@@ -66,6 +66,7 @@ class SweepRecorder {
                 std::vector<PointCost> costs)
       : world_(&world),
         sweep_(&sweep),
+        origin_(origin_of(world.self())),
         folder_(output_folder(sweep.settings)),
         journal_(sweep, launcher),
         costs_(std::move(costs)) {
@@ -130,6 +131,7 @@ class SweepRecorder {
   Json write_summaries() {
     const Stopwatch writing;
     Json results = sweep_document(sweep_->title, *sweep_->command, sweep_->axes, sweep_->repeats);
+    results.update(origin_json(origin_));
     results["study"] = journal_.sweep_digest();
     results["complete"] = done_ == runs_to_do_.size();
     const Count points = std::ssize(sweep_->points);
@@ -181,6 +183,7 @@ class SweepRecorder {
 
   const Communicator* world_;
   const ParameterSweep* sweep_;
+  Origin origin_;
   fs::path folder_;
   Journal journal_;
   std::vector<Count> runs_to_do_;

@@ -21,6 +21,7 @@ struct Plan {
   /// If an earlier run of this geometry left its result, that replaces the reference phase.
   std::optional<ReferenceResult> known_reference;
   Build build;
+  Origin origin;
   int ranks_per_node = 1;
 };
 

@@ -1,8 +1,43 @@
 #include "benchmark/provenance.hpp"
 
+#include <algorithm>
+#include <array>
+#include <climits>
+#include <cstdlib>
+
+#include "benchmark/host_list.hpp"
+#include "benchmark/iso_time.hpp"
 #include "strata/parallel/cores.hpp"
+#include "strata/parallel/placement.hpp"
 
 namespace strata {
+namespace {
+
+std::string batch_job_id() {
+  // Flux comes first, because it often runs inside another system's job.
+  for (const char* variable :
+       {"FLUX_JOB_ID", "SLURM_JOB_ID", "PBS_JOBID", "LSB_JOBID", "PJM_JOBID", "JOB_ID"}) {
+    // NOLINTNEXTLINE(concurrency-mt-unsafe): nothing sets variables after MPI has started
+    const char* const value = std::getenv(variable);
+    if (value == nullptr || *value == '\0') continue;
+    // A line break would add a line of its own to the report.
+    std::string id = value;
+    std::ranges::replace_if(id, [](unsigned char letter) { return letter < ' '; }, ' ');
+    return id;
+  }
+  return {};
+}
+
+}  // namespace
+
+Origin origin_of(const Communicator& world) {
+  const std::string started = iso_time(std::chrono::system_clock::now());
+  std::array<char, HOST_NAME_MAX + 1> own{};
+  host_name().copy(own.data(), HOST_NAME_MAX);
+  std::set<std::string> hosts;
+  for (const auto& host : world.gather(own)) hosts.emplace(host.data());
+  return {.started = started, .hosts = host_list(hosts), .job_id = batch_job_id()};
+}
 
 // The lowest rank that is in no group yet founds the next one. So the number of collective calls
 // grows with the groups, and not with the ranks.

@@ -1,4 +1,4 @@
-// What a report says of the program and of the ranks that produced it.
+// What a report says of the program, the job and the ranks that produced it.
 #pragma once
 
 #include <string>
@@ -16,6 +16,20 @@ struct Build {
   std::string mpi;
   std::string processor;
 };
+
+/// When and where a result was measured.
+struct Origin {
+  /// This is in ISO 8601.
+  std::string started;
+  /// The hosts are listed as in "nid[0001-0128]".
+  std::string hosts;
+  /// This is empty outside a batch system's job.
+  std::string job_id;
+};
+
+/// Returns the origin of work that starts now. Only the root learns the `hosts`. All ranks must
+/// call this.
+Origin origin_of(const Communicator& world);
 
 /// Ranks that run the same modules of the same build, on the same kind of processor.
 struct RankGroup {

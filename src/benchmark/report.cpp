@@ -206,6 +206,8 @@ class Report {
   Section own_keys() {
     Section strata = section("Strata HPCG");
     if (!measured_.unfinished.empty()) strata.add("Partial report", "yes");
+    strata.add("Started", plan_.origin.started).add("Hosts", plan_.origin.hosts);
+    if (!plan_.origin.job_id.empty()) strata.add("Job ID", plan_.origin.job_id);
     strata.add("Version", plan_.build.version)
         .add("Commit", plan_.build.commit)
         .add("Compiler", plan_.build.compiler)

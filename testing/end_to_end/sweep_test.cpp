@@ -88,7 +88,8 @@ TEST_F(ParameterSweep, SolvesMatricesBesideItsFile) {
   EXPECT_THAT(column("/status"), ElementsAre("ok", "diverged"));
   EXPECT_THAT(read("results.csv"), HasSubstr("\n'=weak.mtx,,"));
   EXPECT_THAT(read("results.csv"),
-              ContainsRegex(",solution_error,error,schema\n[^\n]*e-[0-9]+,,1\n"));
+              ContainsRegex(",solution_error,error,started,hosts,job_id,commit,schema\n"
+                            "[^\n]*e-[0-9]+,,2[-0-9]+T[^\n]*,1\n"));
   EXPECT_EQ(shell("ls points/*/x.mtx | wc -l").out, "2\n");
 
   write_matrix("in/=weak.mtx", 10);

@@ -50,7 +50,8 @@ class Report : public testing::Test {
             .ranks = 2,
             .memory_bytes = 4e9,
             .known_reference = {},
-            .build = {}};
+            .build = {},
+            .origin = {}};
   Measurements measured;
 };
 

@@ -1,5 +1,8 @@
 #include "app/output/table.hpp"
 
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
 #include <algorithm>
 
 namespace strata {
@@ -11,6 +14,12 @@ std::size_t width_of(const std::string& text) {
 }
 
 }  // namespace
+
+std::string cell_of(const Json& value, int digits) {
+  if (value.is_string()) return value;
+  if (value.is_number_float()) return fmt::format("{:.{}g}", value.get<double>(), digits);
+  return value.is_null() ? "" : value.dump();
+}
 
 std::string aligned(const Table& table) {
   std::vector<std::size_t> widths(table.front().size());
@@ -34,6 +43,16 @@ std::string csv_cell(std::string text) {
   std::string quoted(1, '"');
   for (const char letter : text) quoted.append(letter == '"' ? 2 : 1, letter);
   return quoted + '"';
+}
+
+std::string csv_text(Table table) {
+  std::string text;
+  for (std::vector<std::string>& row : table) {
+    std::ranges::transform(row, row.begin(), csv_cell);
+    row.push_back(text.empty() ? "schema" : std::to_string(schema_version));
+    text += fmt::format("{}\n", fmt::join(row, ","));
+  }
+  return text;
 }
 
 }  // namespace strata

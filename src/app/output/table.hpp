@@ -3,15 +3,23 @@
 #include <string>
 #include <vector>
 
+#include "app/output/json.hpp"
+
 namespace strata {
 
 /// The first row is the heading.
 using Table = std::vector<std::vector<std::string>>;
+
+/// A floating-point number gets so many significant digits, and null gives an empty cell.
+std::string cell_of(const Json& value, int digits);
 
 /// Returns the table as text for a terminal, with its columns padded.
 std::string aligned(const Table& table);
 
 /// Returns a cell that a spreadsheet reads as this text, and never as a formula.
 std::string csv_cell(std::string text);
+
+/// Returns the table as CSV, with the schema's version in one more column.
+std::string csv_text(Table table);
 
 }  // namespace strata

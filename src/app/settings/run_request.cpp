@@ -39,6 +39,7 @@ Plan RunRequest::plan(const Job& job) const {
           .memory_bytes = job.allocation().memory_bytes,
           .known_reference = {},
           .build = this_build(),
+          .origin = job.origin(),
           .ranks_per_node = job.allocation().ranks_per_node};
 }
 

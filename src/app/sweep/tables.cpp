@@ -1,8 +1,5 @@
 #include "app/sweep/tables.hpp"
 
-#include <fmt/format.h>
-#include <fmt/ranges.h>
-
 #include <algorithm>
 
 #include "app/output/table.hpp"
@@ -22,14 +19,7 @@ Table table_of(const Json& results, std::vector<std::string> keys, int digits) {
     for (const std::string& key : keys) {
       // A point's "error" is a message, but a solve's is the error in x, shown as solution_error.
       const Json& source = point.contains(key) || key == "error" ? point : point.at("result");
-      const Json value = source.value(key == "solution_error" ? "error" : key, Json(""));
-      if (value.is_string()) {
-        row.push_back(value);
-      } else if (value.is_number_float()) {
-        row.push_back(fmt::format("{:.{}g}", value.get<double>(), digits));
-      } else {
-        row.push_back(value.is_null() ? "" : value.dump());
-      }
+      row.push_back(cell_of(source.value(key == "solution_error" ? "error" : key, Json()), digits));
     }
   }
   return table;
@@ -51,15 +41,8 @@ std::string results_csv(const Workload& workload, const Json& results) {
   std::vector<std::string> keys{metric,   metric + "_min", metric + "_max",
                                 "spread", "repeats",       "status"};
   keys.insert(keys.end(), workload.csv_columns.begin(), workload.csv_columns.end());
-  keys.emplace_back("error");
-  Table table = table_of(results, keys, 9);
-  std::string text;
-  for (std::vector<std::string>& row : table) {
-    std::ranges::transform(row, row.begin(), csv_cell);
-    row.push_back(text.empty() ? "schema" : results.at("schema").dump());
-    text += fmt::format("{}\n", fmt::join(row, ","));
-  }
-  return text;
+  keys.insert(keys.end(), {"error", "started", "hosts", "job_id", "commit"});
+  return csv_text(table_of(results, keys, 9));
 }
 
 }  // namespace strata
