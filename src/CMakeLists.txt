@@ -76,7 +76,11 @@ add_library(strata_benchmark_kernels OBJECT benchmark/proof.cpp benchmark/stenci
 target_link_libraries(strata_benchmark_kernels PRIVATE strata strata_reference Kokkos::kokkos)
 add_library(strata_benchmark STATIC
   $<TARGET_OBJECTS:strata_benchmark_kernels>
+  benchmark/device_identity.cpp
   benchmark/driver.cpp
+  benchmark/energy/energy_meter.cpp
+  benchmark/energy/gpu_counters.cpp
+  benchmark/energy/system_counters.cpp
   benchmark/footprint.cpp
   benchmark/forecast.cpp
   benchmark/host_list.cpp
@@ -97,7 +101,7 @@ add_library(strata_benchmark STATIC
   verification/preconditioners.cpp
   verification/solvers.cpp
   verification/user_matrix.cpp)
-target_link_libraries(strata_benchmark PUBLIC strata strata_reference)
+target_link_libraries(strata_benchmark PUBLIC strata strata_reference PRIVATE Threads::Threads ${CMAKE_DL_LIBS})
 
 if(STRATA_MPI)
   set(strata_has_mpi true)

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "benchmark/energy/energy_meter.hpp"
 #include "benchmark/footprint.hpp"
 #include "benchmark/stream.hpp"
 #include "strata/core/primitives.hpp"
@@ -104,7 +105,7 @@ void add_costs(const Communicator& world, Problem& problem, KernelCosts& kernels
 }
 
 void run_sets(const Communicator& world, Problem& problem, double seconds, const Progress& progress,
-              SharedMeasurements& log) {
+              SharedMeasurements& log, const ConcurrentRuns& others) {
   const TimedSets& sets = log.measured().sets;
   const StoppingRule rule{.max_iterations = log.measured().calibration.iterations};
   KernelCosts costs;
@@ -117,8 +118,14 @@ void run_sets(const Communicator& world, Problem& problem, double seconds, const
   // charged as optimisation.
   log.note(&Measurements::optimization_seconds,
            log.measured().optimization_seconds + problem.recording_seconds());
+  EnergyMeter energy(others.share_node ? counters_of_own_gpu(world) : counters_of_rank(world));
+  if (others.wait_for_all) others.wait_for_all();
   const device::Region region("timed sets");
+  // A GPU's library may take seconds to start, and no counter may run while a rank waits for that.
   world.barrier();
+  energy.start();
+  world.barrier();
+  const auto start_time = std::chrono::system_clock::now();
   Heartbeat heartbeat;
   double next_gather = 0;
   while (sets.residuals.empty() || sets.seconds < seconds) {
@@ -139,6 +146,8 @@ void run_sets(const Communicator& world, Problem& problem, double seconds, const
       measured.sets.residuals.push_back(residual);
       measured.sets.ends.push_back(end);
       measured.sets.seconds = end;
+      measured.sets.start_time = start_time;
+      measured.sets.end_time = std::chrono::system_clock::now();
       measured.sets.costs = costs;
       measured.sets.levels = levels;
     });
@@ -147,6 +156,7 @@ void run_sets(const Communicator& world, Problem& problem, double seconds, const
     }
   }
   TimedSets whole = sets;
+  whole.energy = energy.stop(world);
   whole.reduction_seconds = {.least = world.min(costs.reduction.seconds),
                              .most = world.max(costs.reduction.seconds),
                              .mean = world.sum(costs.reduction.seconds) / world.size()};
@@ -181,7 +191,7 @@ std::vector<RankGroup> describe_ranks(const Communicator& world, const Plan& pla
 /// Runs the phases from set-up to the timed sets. The problem is freed before this returns.
 void run_optimized(const Communicator& world, const Plan& plan, const Configuration& configuration,
                    const StoppingRule& target, double trial_seconds, const Progress& progress,
-                   SharedMeasurements& log) {
+                   SharedMeasurements& log, const ConcurrentRuns& others) {
   using M = Measurements;
   const Measurements& result = log.measured();
   progress("Set-up and optimisation");
@@ -207,7 +217,7 @@ void run_optimized(const Communicator& world, const Plan& plan, const Configurat
   log.note(&M::unfinished, "the timed sets");
   progress(fmt::format("Timed sets: about {:.0f} of {:.3g} s each",
                        std::floor(wanted / calibration.seconds) + 1, calibration.seconds));
-  run_sets(world, problem, wanted, progress, log);
+  run_sets(world, problem, wanted, progress, log, others);
   log.note(&M::reproducibility, test_reproducibility(result.sets.residuals));
   const device::Region region("validation");
   log.note(&M::proof, prove_solution(result.proof, problem, calibration.iterations));
@@ -216,7 +226,7 @@ void run_optimized(const Communicator& world, const Plan& plan, const Configurat
 }  // namespace
 
 void run_benchmark(const Communicator& world, const Plan& plan, const Progress& progress,
-                   SharedMeasurements& log) {
+                   SharedMeasurements& log, const ConcurrentRuns& others) {
   using M = Measurements;
   Configuration configuration{
       .geometry = plan.geometry, .modules = plan.candidates.first(), .techniques = plan.techniques};
@@ -240,12 +250,13 @@ void run_benchmark(const Communicator& world, const Plan& plan, const Progress& 
 
   log.note(&M::rank_groups, describe_ranks(world, plan, configuration.modules));
 
-  run_optimized(world, plan, configuration, target, trial_seconds, progress, log);
+  run_optimized(world, plan, configuration, target, trial_seconds, progress, log, others);
 
   // The triad comes last, so that it warms no pages for set-up.
   log.note(&M::unfinished, "the triad");
   const Footprint footprint =
       forecast_footprint(plan.geometry.box_of(world.rank()), configuration.modules.format);
+  if (others.wait_for_all) others.wait_for_all();
   log.note(&M::stream_gbs, measure_triad(world, static_cast<Count>(footprint.timed)));
   log.note(&M::unfinished, "");
 }

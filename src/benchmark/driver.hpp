@@ -25,10 +25,21 @@ struct Plan {
   int ranks_per_node = 1;
 };
 
+/// What a run must know of other runs that go on beside it.
+struct ConcurrentRuns {
+  /// If this is set, every rank calls it before the timed sets and before the triad, so that all
+  /// runs load the machine at the same time.
+  std::function<void()> wait_for_all;
+  /// A whole run calls it so many times.
+  static constexpr int waits = 2;
+  /// If other runs use the same node, only the energy of this one's GPUs is its own.
+  bool share_node = false;
+};
+
 /// Runs the six phases: reference, set-up, optimisation, validation, calibration and timed sets.
 /// The sets go on until the plan's seconds have passed, and there is at least one. All ranks must
 /// call this.
 void run_benchmark(const Communicator& world, const Plan& plan, const Progress& progress,
-                   SharedMeasurements& log);
+                   SharedMeasurements& log, const ConcurrentRuns& others = {});
 
 }  // namespace strata

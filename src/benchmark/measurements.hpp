@@ -1,8 +1,10 @@
 #pragma once
 
+#include <chrono>
 #include <mutex>
 #include <vector>
 
+#include "benchmark/energy/energy.hpp"
 #include "benchmark/problem.hpp"
 #include "benchmark/proof.hpp"
 #include "benchmark/provenance.hpp"
@@ -27,6 +29,11 @@ struct TimedSets {
   std::vector<double> ends;
   /// The last set ended at this time.
   double seconds = 0;
+  /// By this rank's wall clock, the first set began and the last one ended at these times.
+  std::chrono::system_clock::time_point start_time;
+  std::chrono::system_clock::time_point end_time;
+  /// The energy is known only after the last set.
+  Energy energy;
   /// The times are this rank's own, and the root's are reported. The bytes are those of all ranks.
   KernelCosts costs;
   /// The V-cycle's costs are counted in the same way, level by level.

@@ -56,6 +56,10 @@ Rating::Rating(const Measurements& measured)
   for (const double end : measured.sets.ends) {
     set_gflops.push_back(set_flops / (end - std::exchange(start, end)) / 1e9);
   }
+  if (const std::optional<double> joules = measured.sets.energy.joules()) {
+    watts = *joules / measured.sets.seconds;
+    if (measured.sets.energy.includes_the_work) gflops_per_watt = gflops / *watts;
+  }
 }
 
 double Rating::last_over_first() const {

@@ -45,6 +45,11 @@ struct Rating {
   double achieved_gbs;
   /// Each set also has a rate of its own, with no charge for set-up or optimisation.
   std::vector<double> set_gflops;
+  /// This is the mean power of the parts that could be measured, during the sets.
+  std::optional<double> watts;
+  /// This is the rating over that power. It is missing if the power leaves out the processors that
+  /// did the work.
+  std::optional<double> gflops_per_watt;
 
   /// Returns the rate in the last tenth of the sets over that in the first tenth.
   [[nodiscard]] double last_over_first() const;

@@ -4,6 +4,7 @@
 
 #include <type_traits>
 
+#include "benchmark/iso_time.hpp"
 #include "benchmark/rating.hpp"
 
 namespace strata {
@@ -258,7 +259,10 @@ class Report {
     strata.under("Sets")
         .add("Slowest (GFLOP per sec)", least)
         .add("Fastest (GFLOP per sec)", most)
-        .add("Last tenth over first tenth", rating.last_over_first());
+        .add("Last tenth over first tenth", rating.last_over_first())
+        .add("Start", iso_time(measured_.sets.start_time))
+        .add("End", iso_time(measured_.sets.end_time));
+    energy(strata, rating);
     Section ranks = strata.under("Slowest ranks");
     for (const RankTimes& times : slowest(measured_.sets.ranks)) {
       ranks.add("Rank", times.rank)
@@ -266,6 +270,16 @@ class Report {
           .add("Compute time (sec)", times.compute_seconds)
           .add("Wait time (sec)", times.wait_seconds);
     }
+  }
+
+  void energy(const Section& strata, const Rating& rating) const {
+    if (!rating.watts) return;
+    Section drawn = strata.under("Energy");
+    for (const DomainEnergy& part : measured_.sets.energy.domains) {
+      drawn.add(fmt::format("{} (J)", part.name()), part.joules);
+    }
+    drawn.add("Mean power (W)", *rating.watts);
+    if (rating.gflops_per_watt) drawn.add("GFLOP per sec and W", *rating.gflops_per_watt);
   }
 
   void final_summary(bool submittable) {

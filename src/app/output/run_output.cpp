@@ -1,7 +1,10 @@
 #include "app/output/run_output.hpp"
 
+#include <fmt/ranges.h>
+
 #include "app/console.hpp"
-#include "app/output/json.hpp"
+#include "app/output/outputs.hpp"
+#include "benchmark/iso_time.hpp"
 #include "benchmark/rating.hpp"
 #include "benchmark/submission.hpp"
 
@@ -45,6 +48,38 @@ void say_levels(const Communicator& world, const std::vector<LevelCosts>& levels
     say(world, "{}", line);
   }
   say(world, "");
+}
+
+void say_energy(const Communicator& world, const TimedSets& sets, const Rating& rating) {
+  say(world, "  timed sets  from {} to {}", iso_time(sets.start_time), iso_time(sets.end_time));
+  const std::optional<double> joules = sets.energy.joules();
+  if (!joules || !rating.watts) {
+    say(world, "  energy      not measured, as no counter can be read on every node\n");
+    return;
+  }
+  std::vector<std::string> parts;
+  parts.reserve(sets.energy.domains.size());
+  for (const DomainEnergy& part : sets.energy.domains) {
+    parts.push_back(fmt::format("{} {:.1f} J", part.name(), part.joules));
+  }
+  say(world, "  energy      {:.1f} J at {:.1f} W, {}; measured: {}\n", *joules, *rating.watts,
+      rating.gflops_per_watt ? fmt::format("{:.3g} GFLOP/s per watt", *rating.gflops_per_watt)
+                             : "without the processors that did the work",
+      fmt::join(parts, ", "));
+}
+
+Json energy_json(const TimedSets& sets, const Rating& rating) {
+  const auto or_null = [](std::optional<double> value) { return value ? Json(*value) : Json(); };
+  Json parts = Json::object();
+  for (const DomainEnergy& part : sets.energy.domains) {
+    parts[std::string(part.name())] = part.joules;
+  }
+  return {{"timed_start", iso_time(sets.start_time)},
+          {"timed_end", iso_time(sets.end_time)},
+          {"joules", or_null(sets.energy.joules())},
+          {"watts", or_null(rating.watts)},
+          {"gflops_per_watt", or_null(rating.gflops_per_watt)},
+          {"joules_by_part", parts}};
 }
 
 Json cost_json(const Cost& cost) {
@@ -132,6 +167,7 @@ void say_results(const Communicator& world, const Plan& plan, const Measurements
       rating.achieved_gbs, 100 * rating.achieved_gbs / measured.stream_gbs, measured.stream_gbs);
   say_levels(world, measured.sets.levels);
   say_spread(world, measured.sets, rating);
+  say_energy(world, measured.sets, rating);
   if (measured.valid()) {
     say(world, "{} with a rating of {:.3f} GFLOP/s",
         plan.rules == Rules::research ? "The research result passed validation"
@@ -199,6 +235,7 @@ Json results_json(const Plan& plan, const Measurements& measured) {
                    {"set_gflops", rating.set_gflops},
                    {"slowest_ranks", rank_json(slowest(measured.sets.ranks))},
                    {"rank_times", rank_json(measured.sets.ranks)}});
+  json.update(energy_json(measured.sets, rating));
   return json;
 }
 

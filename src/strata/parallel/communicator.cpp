@@ -35,6 +35,11 @@ std::pair<Failure, std::string> failure_of(const std::function<void()>& work, in
 
 }  // namespace
 
+std::optional<Communicator> Communicator::lowest(int count) const {
+  const Communicator some = split(rank() < count ? 0 : 1);
+  return rank() < count ? std::optional(some) : std::nullopt;
+}
+
 std::string Communicator::first_text(std::string text) const {
   const auto first = static_cast<int>(min(text.empty() ? size() : rank()));
   return first == size() ? std::string() : broadcast(std::move(text), first);

@@ -50,8 +50,8 @@ class Communicator {
   [[nodiscard]] int size() const { return size_; }
   [[nodiscard]] bool is_root() const { return rank_ == 0; }
 
-  /// Returns the counters, which the results of `node`, `self` and `lowest` share with this
-  /// communicator.
+  /// Returns the counters, which the results of `node`, `self`, `split` and `lowest` share with
+  /// this communicator.
   [[nodiscard]] Counters& counters() const { return *counters_; }
 
   /// Returns a communicator of the same ranks, with messages and counters of its own.
@@ -62,6 +62,9 @@ class Communicator {
 
   /// Returns a communicator of this rank alone.
   [[nodiscard]] Communicator self() const;
+
+  /// Returns a communicator of the ranks that give the same `group`, which must not be negative.
+  [[nodiscard]] Communicator split(int group) const;
 
   /// Returns a communicator of the lowest `count` ranks to those ranks, and nothing to the others.
   [[nodiscard]] std::optional<Communicator> lowest(int count) const;

@@ -130,11 +130,10 @@ Communicator Communicator::self() const {
   return {std::move(alone), counters_};
 }
 
-std::optional<Communicator> Communicator::lowest(int count) const {
+Communicator Communicator::split(int group) const {
   auto some = std::make_shared<Handle>(handle_);
-  MPI_Comm_split(handle_->comm, rank_ < count ? 0 : MPI_UNDEFINED, rank_, &some->comm);
-  if (rank_ >= count) return std::nullopt;
-  return Communicator(std::move(some), counters_);
+  MPI_Comm_split(handle_->comm, group, rank_, &some->comm);
+  return {std::move(some), counters_};
 }
 
 void Communicator::reduce(std::span<double> values, Reduction reduction) const {

@@ -17,7 +17,7 @@ Communicator Communicator::node() const { return *this; }
 
 Communicator Communicator::self() const { return *this; }
 
-std::optional<Communicator> Communicator::lowest(int /*count*/) const { return *this; }
+Communicator Communicator::split(int /*group*/) const { return *this; }
 
 void Communicator::reduce(std::span<double> /*values*/, Reduction /*reduction*/) const {}
 
