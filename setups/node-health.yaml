@@ -1,7 +1,8 @@
-# Finds nodes that are slow or that throttle. Start it on every rank of the nodes in doubt:
-#   mpirun xhpcg --setup node-health.yaml --html health.html
-# It names the slowest ranks with their hosts, and gives each set's rate. With --min-gflops X, it exits
-# with 1 if the rating is below X.
+# Finds nodes that are slow or compute wrongly. Start it on every rank of the nodes in doubt:
+#   mpirun xhpcg --setup node-health.yaml --output-dir health --html health/page.html
+# Each node runs a problem of its own, and then all run one together. If a node is an outlier, it exits
+# with 1 and prints a list for --exclude. On GPU nodes, add --per-gpu.
 command: run
-size: 104
+per-node: true
+size: 5%
 rt: 30

@@ -93,6 +93,7 @@ add_library(strata_benchmark STATIC
   benchmark/reference_answers.cpp
   benchmark/reference_run.cpp
   benchmark/report.cpp
+  benchmark/screening.cpp
   benchmark/sizing.cpp
   benchmark/submission.cpp
   benchmark/tuning.cpp
@@ -133,11 +134,14 @@ add_library(strata_app STATIC
   app/page/results.cpp
   app/reference_cache.cpp
   app/run_command.cpp
+  app/screening/screening_output.cpp
+  app/screening/screening_run.cpp
   app/settings/command_line.cpp
   app/settings/geometry_options.cpp
   app/settings/hpcg_dat.cpp
   app/settings/options.cpp
   app/settings/run_request.cpp
+  app/settings/screening_request.cpp
   app/settings/setup_file.cpp
   app/settings/solve_inputs.cpp
   app/settings/sources.cpp

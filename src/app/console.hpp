@@ -3,6 +3,8 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+#include <cctype>
 #include <cstdio>
 #include <string>
 
@@ -24,6 +26,18 @@ void say(const Communicator& world, fmt::format_string<Arguments...> line,
 
 inline void complain(const Communicator& world, const std::string& message) {
   if (world.is_root()) put_line(stderr, "xhpcg: " + message);
+}
+
+/// Returns the text in a form that a shell reads as one word, and does not expand.
+inline std::string shell_word(const std::string& text) {
+  const auto is_plain = [](unsigned char letter) {
+    return std::isalnum(letter) != 0 ||
+           std::string_view("%+,-./:=@_").find(static_cast<char>(letter)) != std::string_view::npos;
+  };
+  if (!text.empty() && std::ranges::all_of(text, is_plain)) return text;
+  std::string quoted = "'";
+  for (const char letter : text) quoted += letter == '\'' ? R"('\'')" : std::string(1, letter);
+  return quoted + '\'';
 }
 
 inline std::string spoken_time(double seconds) {

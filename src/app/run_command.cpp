@@ -5,6 +5,7 @@
 #include "app/output/outputs.hpp"
 #include "app/output/run_output.hpp"
 #include "app/reference_cache.hpp"
+#include "app/screening/screening_run.hpp"
 #include "app/system/files.hpp"
 #include "app/system/process.hpp"
 #include "app/system/signals.hpp"
@@ -57,8 +58,9 @@ struct RunFiles {
   }
 };
 
-/// Runs the plan, and writes its files whether it ends or a signal stops it.
-Measurements run_and_write(const RunFiles& files, Json json) {
+/// Runs the plan, and writes its files whether it ends or a signal stops it. The run may be the
+/// second stage of a `screening`.
+Measurements run_and_write(const RunFiles& files, Json json, ScreeningRun* screening = nullptr) {
   const Communicator& world = *files.world;
   SharedMeasurements log;
   bool written = false;
@@ -72,6 +74,10 @@ Measurements run_and_write(const RunFiles& files, Json json) {
   });
   run_benchmark(world, *files.plan, [&](const std::string& line) { say(world, "{}", line); }, log);
   json["peak_bytes"] = world.sum(peak_resident_bytes());
+  if (screening != nullptr) {
+    screening->add_coupled(log.measured());
+    json.update(screening->json());
+  }
   world.on_root([&] {
     const auto held = hold_signals();
     written = true;
@@ -81,49 +87,92 @@ Measurements run_and_write(const RunFiles& files, Json json) {
   return log.measured();
 }
 
+/// Returns whether the rating reaches --min-gflops, and complains if it does not.
+bool is_fast_enough(const Communicator& world, const Settings& settings, double gflops) {
+  if (gflops >= settings.number("min-gflops").value_or(0)) return true;
+  complain(world, fmt::format("the rating of {:.3f} GFLOP/s is below --min-gflops {}", gflops,
+                              settings.text("min-gflops")));
+  return false;
+}
+
+bool succeeded(const RunFiles& files, const Measurements& measured) {
+  return is_fast_enough(*files.world, *files.settings, Rating(measured).gflops) && measured.valid();
+}
+
+/// Returns whether every host and the coupled run have passed.
+bool run_screening(const RunFiles& files, const ScreeningRequest& request, Json json) {
+  const Communicator& world = *files.world;
+  ScreeningRun screening(world, request, *files.plan, files.folder);
+  const bool couples = screening.run_apart();
+  json.update(screening.json());
+  bool passed = false;
+  if (couples) {
+    passed = succeeded(files, run_and_write(files, std::move(json), &screening));
+  } else {
+    json.update(screening.uncoupled_json());
+    json["wall_seconds"] = process_start().clock.seconds();
+    write_json(world, *files.settings, json);
+    passed = is_fast_enough(world, *files.settings, world.max(json.value("gflops", 0.0)));
+  }
+  return screening.conclude() && passed;
+}
+
+/// All ranks must call this. It throws unless every file of the run can be written.
+void require_outputs(const Communicator& world, const Settings& settings, bool screens) {
+  const std::filesystem::path folder = output_folder(settings);
+  std::vector<InputFile> own_files;
+  for (const char* name : {nodes_file, exclude_file}) {
+    if (screens) own_files.push_back({.path = folder / name, .origin = "the screening's own file"});
+  }
+  require_writable(world, settings, own_files);
+  world.on_root([&] {
+    if (settings.flag("dry-run")) {
+      require_creatable_folder(folder);
+      return;
+    }
+    require_writable_folder(folder);
+    for (const InputFile& file : own_files) require_writable_file(file.path);
+    const std::string cache = settings.text("reference-cache");
+    if (!cache.empty()) require_writable_folder(cache);
+  });
+}
+
 }  // namespace
 
 int run_command(const Communicator& world, const Settings& settings) {
   const RunRequest request(settings);
   const bool dry = settings.flag("dry-run");
   const Machine machine(world, settings);
+  if (settings.flag("per-gpu") && !world.any(device::is_gpu())) {
+    settings.refuse("per-gpu", "this is a CPU build; use --per-node, or a build with GPUs");
+  }
   Job job(machine, settings, RunRequest::default_box, request.format());
   job.require_room(forecast_footprint(job.box(), request.format()));
-
-  require_writable(world, settings);
-  const std::filesystem::path folder = output_folder(settings);
-  world.on_root([&] { dry ? require_creatable_folder(folder) : require_writable_folder(folder); });
-  const std::string cache = settings.text("reference-cache");
-  if (!cache.empty() && !dry) world.on_root([&] { require_writable_folder(cache); });
+  require_outputs(world, settings, request.screening.has_value());
 
   if (!dry) job.choose_shape(request.candidates.first(), request.techniques);
   Plan plan = request.plan(job);
+  const std::string cache = settings.text("reference-cache");
   if (!cache.empty()) plan.known_reference = load_reference(world, cache, plan.geometry);
 
   // In a real run, the probes must not add much to a short one.
   Forecaster forecaster(world, dry ? 1 : 1.0 / 8);
-  const Forecast forecast = forecast_run(job, plan, forecaster, world.max(resident_bytes()),
-                                         process_start().clock.seconds());
+  const Forecast forecast = forecast_run(
+      request, job, plan, forecaster, world.max(resident_bytes()), process_start().clock.seconds());
   job.announce();
   say_plan(world, plan, forecast);
-  Json json = plan_json(job, plan, forecast);
+  Json json = job.provenance();
+  json.update(plan_json(plan, forecast));
   if (dry) {
-    const std::vector<std::string> reasons = obstacles(plan, forecast.timed_bytes, plan.seconds);
-    say_obstacles(world, reasons);
-    json.update(Json{{"submittable", reasons.empty()}, {"reasons", reasons}});
-    write_json(world, settings, json);
+    conclude_dry_run(world, settings, plan, forecast, json);
     return exit_success;
   }
 
-  const Measurements measured = run_and_write(
-      {.world = &world, .settings = &settings, .folder = folder, .plan = &plan}, json);
-  const double gflops = Rating(measured).gflops;
-  const bool too_slow = gflops < settings.number("min-gflops").value_or(0);
-  if (too_slow) {
-    complain(world, fmt::format("the rating of {:.3f} GFLOP/s is below --min-gflops {}", gflops,
-                                settings.text("min-gflops")));
-  }
-  return measured.valid() && !too_slow ? exit_success : exit_failure;
+  const RunFiles files{
+      .world = &world, .settings = &settings, .folder = output_folder(settings), .plan = &plan};
+  const bool passed = request.screening ? run_screening(files, *request.screening, json)
+                                        : succeeded(files, run_and_write(files, json));
+  return passed ? exit_success : exit_failure;
 }
 
 }  // namespace strata

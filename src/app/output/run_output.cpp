@@ -16,6 +16,11 @@ std::string planned(const std::vector<Choice<Module>>& candidates) {
   return candidates.size() > 1 ? "auto" : candidates.front().text();
 }
 
+void say_obstacles(const Communicator& world, const std::vector<std::string>& reasons) {
+  say(world, "{}", reasons.empty() ? "Fit for submission." : "Not for submission:");
+  for (const std::string& reason : reasons) say(world, "  {}", reason);
+}
+
 /// Prints how the speed varied among the sets and among the ranks, if there are several.
 void say_spread(const Communicator& world, const TimedSets& sets, const Rating& rating) {
   if (sets.count() > 1) {
@@ -144,13 +149,21 @@ void say_plan(const Communicator& world, const Plan& plan, const Forecast& forec
       plan.memory_bytes / 1e9, forecast.peak_bytes / 1e9);
   say(world, "  timed sets  {}",
       plan.seconds == 0 ? "one (QuickPath)" : fmt::format("{:g} s", plan.seconds));
-  say(world, "  forecast    {} of wall time in all, with {} for the reference\n",
-      spoken_time(forecast.seconds()), spoken_time(forecast.duration.reference));
+  if (forecast.stages > 1) say(world, "  screening   each host alone, and then all together");
+  if (forecast.seconds() > 0) {
+    say(world, "  forecast    {} of wall time in all, with {} for the reference",
+        spoken_time(forecast.seconds()),
+        spoken_time(forecast.stages * forecast.duration.reference));
+  }
+  say(world, "");
 }
 
-void say_obstacles(const Communicator& world, const std::vector<std::string>& reasons) {
-  say(world, "{}", reasons.empty() ? "Fit for submission." : "Not for submission:");
-  for (const std::string& reason : reasons) say(world, "  {}", reason);
+void conclude_dry_run(const Communicator& world, const Settings& settings, const Plan& plan,
+                      const Forecast& forecast, Json json) {
+  const std::vector<std::string> reasons = obstacles(plan, forecast.timed_bytes, plan.seconds);
+  say_obstacles(world, reasons);
+  json.update(Json{{"submittable", reasons.empty()}, {"reasons", reasons}});
+  write_json(world, settings, json);
 }
 
 void say_results(const Communicator& world, const Plan& plan, const Measurements& measured) {

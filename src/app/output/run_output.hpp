@@ -6,10 +6,13 @@
 namespace strata {
 
 void say_plan(const Communicator& world, const Plan& plan, const Forecast& forecast);
-void say_obstacles(const Communicator& world, const std::vector<std::string>& reasons);
+/// Prints whether the plan could be submitted, and writes the JSON with that verdict. All ranks
+/// must call this.
+void conclude_dry_run(const Communicator& world, const Settings& settings, const Plan& plan,
+                      const Forecast& forecast, Json json);
 void say_results(const Communicator& world, const Plan& plan, const Measurements& measured);
 
-Json plan_json(const Job& job, const Plan& plan, const Forecast& forecast);
+Json plan_json(const Plan& plan, const Forecast& forecast);
 /// A partial run has no rating, and leaves out what it has not measured.
 Json results_json(const Plan& plan, const Measurements& measured);
 

@@ -61,8 +61,13 @@ std::vector<Option> make_options() {
     Option{"techniques", comma_list, "A,B|none", {run}, "", "Exactly these techniques, and not all that the rules allow"},
     Option{"min-gflops", number, "X", {run}, "", "Exit with status 1 if the rating is below X"},
     Option{"reference-cache", path, "DIR", {run}, "", "Share the reference phase with other runs of this geometry and build. A run that skips it cannot be submitted"},
+    Option{"per-node", flag, "", {run}, "", "Screen the nodes: each runs a problem of its own, and then all run one together. Write nodes.csv, and exit with status 1 if a node is slow or computes wrongly"},
+    Option{"per-gpu", flag, "", {run}, "", "Screen in the same way, with a problem for each GPU"},
+    Option{"slow-by", text, "P%", {run}, "", "In a screening, a node or GPU is slow if its rating is more than this below the median; 10% by default"},
+    Option{"min-node-gflops", number, "X", {run}, "", "In a screening, a node or GPU is also slow if its rating is below X"},
+    Option{"uncoupled", flag, "", {run}, "", "Leave out a screening's second stage, in which all ranks run one problem"},
     Option{"dry-run", flag, "", {run, sweep}, "", "Print the plan with its memory and wall time, and stop"},
-    Option{"ranks-per-node", whole, "N", {run, sweep}, "", "For a dry run; by default as in this job, or else one for each core or GPU"},
+    Option{"ranks-per-node", whole, "N", {run, sweep}, "", "For a dry run; by default as in this job, or else one for each core or GPU. With --memory, one for each node or GPU"},
     Option{"solver", text, "NAME", {solve, verify}, "", "A solver from 'xhpcg list'. By default solve takes 'auto', and verify 'all'"},
     Option{"preconditioner", text, "NAME", {solve, verify}, "", "One from 'xhpcg list'. By default solve takes 'auto', and verify 'all'"},
     Option{"matrix", path, "FILE", {solve, verify}, "source", "A Matrix Market file, plain, gzipped or in a tar archive; - is standard input. For solve it is the same as MATRIX. verify checks the formats and orderings on it"},
@@ -81,7 +86,7 @@ std::vector<Option> make_options() {
     Option{"format", text, "NAME", {run, verify, solve}, "", "The storage format, as NAME or NAME:KEY=VALUE,... from 'xhpcg list'. run and solve take 'auto', and verify 'all'"},
     Option{"ordering", text, "NAME", {run, verify, solve}, "", "The order of the smoother's rows, as NAME or NAME:KEY=VALUE,... from 'xhpcg list'. run takes 'auto', and verify 'all'"},
     Option{"threads", whole, "N", {run, verify, solve}, "", "Threads per rank; by default OMP_NUM_THREADS, or one for each of the rank's cores"},
-    Option{"ranks", whole, "N", {run, verify, solve, sweep}, "", "The ranks that a dry run plans for, or that a sweep starts. Otherwise any other number is refused"},
+    Option{"ranks", whole, "N", {run, verify, solve, sweep}, "", "The ranks that a dry run plans for, or that a sweep starts; there 'auto' tries each number that fills the node. Otherwise any other number is refused"},
     Option{"repeats", whole, "N", {sweep}, "", "How often each point runs; 1 by default"},
     Option{"launcher", words, "WORDS", {sweep}, "", "What starts a point, such as 'srun -n {ranks} -c {threads}'; by default this build's mpiexec"},
     Option{"title", text, "TEXT", {sweep}, "", "The heading of the page; the setup's name by default"},
@@ -231,6 +236,15 @@ std::optional<double> Settings::number(std::string_view name) const {
   return parse_number(text(name));
 }
 
+std::optional<double> Settings::share(std::string_view name) const {
+  if (find(name) == nullptr) return std::nullopt;
+  std::string number = text(name);
+  if (number.ends_with('%')) number.pop_back();
+  const double percent = parse_number(number).value_or(100);
+  if (percent >= 100) refuse(name, "it must be a percentage below 100, such as 5%");
+  return percent / 100;
+}
+
 std::string Settings::text(std::string_view name, std::string_view fallback) const {
   const Value* const value = find(name);
   return value != nullptr ? value->text : std::string(fallback);
@@ -246,6 +260,13 @@ std::string_view Settings::one_of(std::string_view name,
 void Settings::refuse(std::string_view name, std::string_view problem) const {
   const Value& value = values_.at(name);
   throw InputError("{} is '{}', but {}", value.origin, value.text, problem);
+}
+
+void Settings::refuse_any(std::initializer_list<std::string_view> names,
+                          std::string_view problem) const {
+  for (const std::string_view name : names) {
+    if (find(name) != nullptr) refuse(name, problem);
+  }
 }
 
 }  // namespace strata

@@ -90,6 +90,8 @@ class Settings {
   /// Throws if the option is given and is not from 1 to `most`.
   [[nodiscard]] std::optional<Index> count(std::string_view name, Index most) const;
   [[nodiscard]] std::optional<double> number(std::string_view name) const;
+  /// Reads "10%" or "10" as 0.1, and throws unless it is below 100%.
+  [[nodiscard]] std::optional<double> share(std::string_view name) const;
   [[nodiscard]] std::string text(std::string_view name, std::string_view fallback = "") const;
   /// The items of a YAML list stay whole, and a plain text is cut at its spaces.
   [[nodiscard]] std::vector<std::string> words(std::string_view name) const;
@@ -113,6 +115,8 @@ class Settings {
 
   /// Throws an error that names where the option was given, its value, and the `problem`.
   [[noreturn]] void refuse(std::string_view name, std::string_view problem) const;
+  /// Refuses the first of these options that is given.
+  void refuse_any(std::initializer_list<std::string_view> names, std::string_view problem) const;
 
   /// This is null if the source names no command. The settings that a command gets always have one.
   const Command* command = nullptr;

@@ -19,7 +19,9 @@ RunRequest::RunRequest(const Settings& settings)
       techniques(settings.interpret("techniques", "", Techniques::named, rules)),
       candidates{.formats = settings.interpret("format", "", Formats::select, "auto", rules),
                  .orderings = settings.interpret("ordering", "", Orderings::select, "auto", rules)},
-      seconds(settings.number("rt").value_or(default_seconds)) {}
+      seconds(settings.number("rt").value_or(default_seconds)),
+      screening(ScreeningRequest::read(settings)) {
+}
 
 Plan RunRequest::plan(const Job& job) const {
   ModuleCandidates fitting = candidates;
@@ -43,13 +45,17 @@ Plan RunRequest::plan(const Job& job) const {
           .ranks_per_node = job.allocation().ranks_per_node};
 }
 
-Forecast forecast_run(const Job& job, const Plan& plan, Forecaster& forecaster,
-                      double process_bytes, double start_seconds) {
-  Forecast forecast{.timed_bytes = job.total_footprint(plan.candidates.formats.front()).timed,
-                    .start_seconds = start_seconds,
-                    .duration = forecaster.forecast(plan, job.box(), job.allocation().slowdown)};
+Forecast forecast_run(const RunRequest& request, const Job& job, const Plan& plan,
+                      Forecaster& forecaster, double process_bytes, double start_seconds) {
+  Forecast forecast{
+      .timed_bytes = total_footprint(plan.geometry, plan.candidates.formats.front()).timed,
+      .start_seconds = start_seconds,
+      .duration = forecaster.forecast(plan, job.box(), job.allocation().slowdown)};
+  if (request.screening) {
+    forecast.stages = request.screening->stages(plan, job.allocation().ranks_per_device);
+  }
   for (const Choice<FormatModule>& format : plan.candidates.formats) {
-    const Footprint total = job.total_footprint(format);
+    const Footprint total = total_footprint(plan.geometry, format);
     forecast.peak_bytes = std::max(
         forecast.peak_bytes,
         device::is_gpu() ? total.device_peak : total.host_peak + plan.ranks * process_bytes);

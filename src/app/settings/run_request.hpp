@@ -2,6 +2,7 @@
 #pragma once
 
 #include "app/job.hpp"
+#include "app/settings/screening_request.hpp"
 #include "benchmark/forecast.hpp"
 
 namespace strata {
@@ -21,6 +22,7 @@ struct RunRequest {
   Techniques techniques;
   ModuleCandidates candidates;
   double seconds;
+  std::optional<ScreeningRequest> screening;
 };
 
 /// The bytes are sums over all ranks.
@@ -30,13 +32,16 @@ struct Forecast {
   double peak_bytes = 0;
   /// This time passes before the first phase.
   double start_seconds = 0;
+  /// This is zero if nothing is known of the hardware's speed.
   Duration duration;
+  /// A screening may run the benchmark twice.
+  int stages = 1;
 
-  [[nodiscard]] double seconds() const { return start_seconds + duration.total(); }
+  [[nodiscard]] double seconds() const { return start_seconds + stages * duration.total(); }
 };
 
 /// All ranks must call this. `process_bytes` is what a rank holds before it has any arrays.
-Forecast forecast_run(const Job& job, const Plan& plan, Forecaster& forecaster,
-                      double process_bytes, double start_seconds);
+Forecast forecast_run(const RunRequest& request, const Job& job, const Plan& plan,
+                      Forecaster& forecaster, double process_bytes, double start_seconds);
 
 }  // namespace strata

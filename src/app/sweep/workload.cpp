@@ -34,7 +34,7 @@ PointForecast forecast_run_point(SharedProbes& probes, const Settings& settings,
   const Job job(probes.machine, settings, RunRequest::default_box, request.format());
   const Plan plan = request.plan(job);
   const Forecast forecast =
-      forecast_run(job, plan, probes.forecaster, probes.process_bytes, start_seconds);
+      forecast_run(request, job, plan, probes.forecaster, probes.process_bytes, start_seconds);
   const bool runs_reference = probes.cached_references.insert(reference_key(plan.geometry)).second;
   const double without_reference = forecast.seconds() - forecast.duration.reference;
   return {.bytes = forecast.peak_bytes,

@@ -21,13 +21,6 @@ namespace fs = std::filesystem;
 
 constexpr const char* own_program = "/proc/self/exe";
 
-std::optional<std::string_view> environment_variable(std::string_view name) {
-  for (const std::string_view entry : process_start().environment) {
-    if (entry.substr(0, entry.find('=')) == name) return entry.substr(entry.find('=') + 1);
-  }
-  return std::nullopt;
-}
-
 std::vector<char*> null_terminated(std::vector<std::string>& texts) {
   std::vector<char*> pointers(texts.size() + 1);
   std::ranges::transform(texts, pointers.begin(), [](std::string& text) { return text.data(); });
@@ -56,6 +49,13 @@ ProcessStart& process_start() {
     return now;
   }();
   return first;
+}
+
+std::optional<std::string_view> environment_variable(std::string_view name) {
+  for (const std::string_view entry : process_start().environment) {
+    if (entry.substr(0, entry.find('=')) == name) return entry.substr(entry.find('=') + 1);
+  }
+  return std::nullopt;
 }
 
 void prepare_for_mpi() {

@@ -16,6 +16,8 @@ struct ProcessStart {
   std::vector<std::string> environment;
 };
 ProcessStart& process_start();
+/// Returns the value that the variable had when the process started.
+std::optional<std::string_view> environment_variable(std::string_view name);
 
 /// This must come before MPI starts, because it records the `ProcessStart`. In a process that no
 /// launcher started, it also spares Open MPI a third of a second of looking for a network.
