@@ -87,6 +87,7 @@ add_library(strata_benchmark STATIC
   benchmark/iso_time.cpp
   benchmark/problem.cpp
   benchmark/process_grid.cpp
+  benchmark/projection.cpp
   benchmark/provenance.cpp
   benchmark/rank_times.cpp
   benchmark/rating.cpp
@@ -120,6 +121,7 @@ add_library(strata_app STATIC
   app/commands.cpp
   app/compare_command.cpp
   app/guarded_main.cpp
+  app/hardware_plan.cpp
   app/help_command.cpp
   app/job.cpp
   app/list_command.cpp
@@ -140,6 +142,7 @@ add_library(strata_app STATIC
   app/settings/geometry_options.cpp
   app/settings/hpcg_dat.cpp
   app/settings/options.cpp
+  app/settings/planned_hardware.cpp
   app/settings/run_request.cpp
   app/settings/screening_request.cpp
   app/settings/setup_file.cpp

@@ -7,6 +7,7 @@
 #include <nlohmann/json.hpp>
 
 #include "app/console.hpp"
+#include "app/settings/planned_hardware.hpp"
 #include "benchmark/sizing.hpp"
 #include "benchmark/submission.hpp"
 
@@ -20,9 +21,10 @@ Allocation::Allocation(const Machine& machine, const Settings& settings)
   const Communicator& world = machine.world();
   const double device_bytes = device::memory().total_bytes;
   const std::optional<int> wanted_threads = requested_threads(settings);
-  const std::optional<int> wanted_per_node = settings.count("ranks-per-node", most_ranks);
+  const std::optional<int> wanted_per_node = requested_ranks_per_node(settings);
   running = ranks == world.size() && wanted_threads.value_or(threads) == threads &&
-            wanted_per_node.value_or(ranks_per_node) == ranks_per_node;
+            wanted_per_node.value_or(ranks_per_node) == ranks_per_node &&
+            settings.find("nodes") == nullptr;
   if (running) {
     memory_bytes = world.sum(device_bytes / ranks_per_device);
     return;
@@ -32,8 +34,9 @@ Allocation::Allocation(const Machine& machine, const Settings& settings)
   const int ranks_filling_node =
       device::is_gpu() ? devices
                        : std::max(1, static_cast<int>(cores) / wanted_threads.value_or(1));
-  ranks_per_node = std::min(
-      ranks, wanted_per_node.value_or(world.size() > 1 ? ranks_per_node : ranks_filling_node));
+  ranks_per_node = wanted_per_node.value_or(world.size() > 1 ? ranks_per_node : ranks_filling_node);
+  ranks = ranks_on_nodes(settings, ranks_per_node).value_or(ranks);
+  ranks_per_node = std::min(ranks, ranks_per_node);
   ranks_per_device = divide_up(ranks_per_node, devices);
   const double own_cores = std::min<double>(threads, machine.placement().cores());
   threads = wanted_threads.value_or(std::max(1, static_cast<int>(cores) / ranks_per_node));
@@ -101,22 +104,7 @@ void Job::choose_shape(const Modules& modules, const Techniques& techniques) {
 
 Triple Job::box() const {
   if (allocation_.running) return geometry_.box_of(machine_->world().rank());
-  return std::max(geometry_.box_of(0), geometry_.box);
-}
-
-Footprint Job::total_footprint(const Choice<FormatModule>& format) const {
-  const auto [npx, npy, npz] = geometry_.process_grid;
-  const Footprint lower = forecast_footprint(geometry_.box_of(0), format);
-  const Footprint upper = forecast_footprint(geometry_.box, format);
-  const double per_layer = static_cast<double>(npx) * npy;
-  const double lower_ranks = per_layer * geometry_.lower_layers;
-  const double upper_ranks = per_layer * npz - lower_ranks;
-  const auto total = [&](double Footprint::* part) {
-    return lower_ranks * lower.*part + upper_ranks * upper.*part;
-  };
-  return {.timed = total(&Footprint::timed),
-          .device_peak = total(&Footprint::device_peak),
-          .host_peak = total(&Footprint::host_peak)};
+  return geometry_.largest_box();
 }
 
 std::string Job::lack_of_room(const Footprint& footprint) const {
@@ -153,11 +141,7 @@ void Job::announce() const {
     say(world, "  planned     {} rank(s){}, with {} thread(s) each and {} on a node like this one",
         allocation_.ranks, grid, allocation_.threads, allocation_.ranks_per_node);
   }
-  say(world, "  problem     {} per rank{}, {} equations", fmt::join(geometry_.box, " x "),
-      geometry_.lower_layers == 0 ? ""
-                                  : fmt::format(" (depth {} in the first {} layer(s))",
-                                                geometry_.lower_depth, geometry_.lower_layers),
-      geometry_.equations());
+  say_problem(world, geometry_);
   if (candidate_shapes_.empty()) return;
   say(world, "              a run times these shapes and takes the fastest:");
   for (const Triple& shape : candidate_shapes_) {
@@ -169,12 +153,24 @@ Json Job::provenance() const {
   Json json = machine_->provenance();
   json.update(Json{{"ranks", allocation_.ranks},
                    {"threads", allocation_.threads},
-                   {"ranks_per_node", allocation_.ranks_per_node},
-                   {"box", geometry_.box},
-                   {"process_grid", geometry_.process_grid},
-                   {"equations", geometry_.equations()}});
+                   {"ranks_per_node", allocation_.ranks_per_node}});
+  json.update(geometry_json(geometry_));
   if (allocation_.warning) json["warnings"].push_back(*allocation_.warning);
   return json;
+}
+
+void say_problem(const Communicator& world, const Geometry& geometry) {
+  say(world, "  problem     {} per rank{}, {} equations", fmt::join(geometry.box, " x "),
+      geometry.lower_layers == 0 ? ""
+                                 : fmt::format(" (depth {} in the first {} layer(s))",
+                                               geometry.lower_depth, geometry.lower_layers),
+      geometry.equations());
+}
+
+Json geometry_json(const Geometry& geometry) {
+  return {{"box", geometry.box},
+          {"process_grid", geometry.process_grid},
+          {"equations", geometry.equations()}};
 }
 
 }  // namespace strata

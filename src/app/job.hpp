@@ -44,7 +44,6 @@ class Job {
   [[nodiscard]] const Geometry& geometry() const { return geometry_; }
   /// Returns this rank's box, or the largest box if the ranks are only planned.
   [[nodiscard]] Triple box() const;
-  [[nodiscard]] Footprint total_footprint(const Choice<FormatModule>& format) const;
 
   /// Returns why a rank's footprint does not fit on some node, or an empty text if it fits.
   [[nodiscard]] std::string lack_of_room(const Footprint& footprint) const;
@@ -64,5 +63,8 @@ class Job {
   std::vector<Triple> candidate_shapes_;
   Geometry geometry_;
 };
+
+void say_problem(const Communicator& world, const Geometry& geometry);
+Json geometry_json(const Geometry& geometry);
 
 }  // namespace strata

@@ -13,7 +13,9 @@ namespace {
 /// A dry run for other ranks probes with every core.
 std::optional<int> threads_to_start(const Communicator& world, const Settings& settings) {
   const std::optional<int> threads = requested_threads(settings);
-  return requested_ranks(settings).value_or(world.size()) == world.size() ? threads : std::nullopt;
+  const bool other_ranks = requested_ranks(settings).value_or(world.size()) != world.size() ||
+                           settings.find("nodes") != nullptr;
+  return other_ranks ? std::nullopt : threads;
 }
 
 }  // namespace

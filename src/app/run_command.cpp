@@ -2,6 +2,7 @@
 
 #include "app/commands.hpp"
 #include "app/console.hpp"
+#include "app/hardware_plan.hpp"
 #include "app/output/outputs.hpp"
 #include "app/output/run_output.hpp"
 #include "app/reference_cache.hpp"
@@ -141,6 +142,10 @@ void require_outputs(const Communicator& world, const Settings& settings, bool s
 
 int run_command(const Communicator& world, const Settings& settings) {
   const RunRequest request(settings);
+  if (settings.find("memory") != nullptr) {
+    plan_for_hardware(world, settings, request);
+    return exit_success;
+  }
   const bool dry = settings.flag("dry-run");
   const Machine machine(world, settings);
   if (settings.flag("per-gpu") && !world.any(device::is_gpu())) {

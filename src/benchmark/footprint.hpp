@@ -15,7 +15,18 @@ struct Footprint {
   double host_peak = 0;
 };
 
-Footprint forecast_footprint(const Triple& box, const Choice<FormatModule>& format);
+/// One multigrid level of a box has these rows, and its matrix takes these bytes in a format.
+struct PackedLevel {
+  double rows = 0;
+  double bytes = 0;
+};
+
+PackedLevel packed_level(const Triple& box, int depth, const Choice<FormatModule>& format);
+
+Footprint forecast_footprint(const Triple& box, const Choice<FormatModule>& format,
+                             bool on_gpus = device::is_gpu());
+/// Returns the sum of all ranks' footprints.
+Footprint total_footprint(const Geometry& geometry, const Choice<FormatModule>& format);
 
 /// Returns the side of the smallest cube whose timed arrays hold at least `bytes`.
 Index side_filling(double bytes, const Choice<FormatModule>& format);

@@ -6,11 +6,17 @@ namespace strata {
 namespace {
 
 constexpr int probe_iterations = 3;
-constexpr double usual_iterations = 51;
 /// The triad, the tests of spectrum and symmetry, and the proof take as long as so many iterations.
 constexpr double check_iterations = 22;
 
 }  // namespace
+
+Duration Duration::of(double reference, double setup, double iteration, double wanted) {
+  const double set = usual_iterations * iteration;
+  return {.reference = reference,
+          .preparation = setup + check_iterations * iteration + set,
+          .sets = std::max(set, wanted + set / 2)};
+}
 
 Triple Forecaster::probe_box(Triple box) const {
   // So many rows are enough to overflow the cores' shares of the caches, or to hide a GPU's
@@ -80,12 +86,9 @@ Duration Forecaster::forecast(const Plan& plan, const Triple& box, double slowdo
     add_trials(probe.modules.ordering, plan.candidates.orderings, usual_iterations);
   });
 
-  const double set = world_.max(rows * usual_iterations * first.iteration);
-  return {.reference =
-              world_.max(rows * (reference.setup + reference_iterations * reference.iteration)),
-          .preparation =
-              set + world_.max(rows * (trials + first.setup + check_iterations * first.iteration)),
-          .sets = std::max(set, plan.seconds + set / 2)};
+  return Duration::of(
+      world_.max(rows * (reference.setup + reference_iterations * reference.iteration)),
+      world_.max(rows * (trials + first.setup)), world_.max(rows * first.iteration), plan.seconds);
 }
 
 }  // namespace strata

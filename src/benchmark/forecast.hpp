@@ -8,7 +8,13 @@
 
 namespace strata {
 
+inline constexpr double usual_iterations = 51;
+
 struct Duration {
+  /// Returns the duration of a run whose sets should last `wanted` seconds. The other arguments are
+  /// the seconds of the reference phase, of all that precedes validation, and of one iteration.
+  static Duration of(double reference, double setup, double iteration, double wanted);
+
   double reference = 0;
   /// Preparation is set-up, trials, validation and calibration.
   double preparation = 0;

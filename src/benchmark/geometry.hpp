@@ -36,6 +36,7 @@ struct Geometry {
   [[nodiscard]] Triple box_of(int rank) const {
     return {box[0], box[1], depth_of_layer(place_of(rank)[2])};
   }
+  [[nodiscard]] Triple largest_box() const { return box_of(0)[2] > box[2] ? box_of(0) : box; }
   [[nodiscard]] GlobalTriple origin_of(int rank) const { return corner(place_of(rank)); }
   [[nodiscard]] GlobalTriple global_sides() const { return corner(process_grid); }
 

@@ -61,7 +61,7 @@ TEST(CommandLine, NamesWhatItRefuses) {
                            {{"--fromat", "csr"}, "the nearest is '--format'"},
                            {{"-nx=32"}, "--nx"},
                            {{"-n24"}, "--size"},
-                           {{"--memory=4"}, "'--memory'; 'xhpcg --help'"},
+                           {{"--walltime=4"}, "'--walltime'; 'xhpcg --help'"},
                            {{"--rt-time=4"}, "the nearest is '--rt'"},
                            {{"verfy"}, "unknown command 'verfy'"},
                            {{"--nx=3x"}, "--nx is '3x'"},

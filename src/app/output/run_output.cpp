@@ -195,16 +195,18 @@ void say_results(const Communicator& world, const Plan& plan, const Measurements
   say_obstacles(world, obstacles(plan, measured));
 }
 
-Json plan_json(const Job& job, const Plan& plan, const Forecast& forecast) {
-  Json json = job.provenance();
-  json.update(Json{{"rules", name_of(plan.rules)},
-                   {"format", planned(plan.candidates.formats)},
-                   {"ordering", planned(plan.candidates.orderings)},
-                   {"techniques", plan.techniques.names()},
-                   {"requested_seconds", plan.seconds},
-                   {"forecast_bytes", forecast.timed_bytes},
-                   {"forecast_peak_bytes", forecast.peak_bytes},
-                   {"forecast_seconds", forecast.seconds()}});
+Json plan_json(const Plan& plan, const Forecast& forecast) {
+  Json json = geometry_json(plan.geometry);
+  json.update(
+      Json{{"rules", name_of(plan.rules)},
+           {"format", planned(plan.candidates.formats)},
+           {"ordering", planned(plan.candidates.orderings)},
+           {"techniques", plan.techniques.names()},
+           {"requested_seconds", plan.seconds},
+           {"memory_bytes", plan.memory_bytes},
+           {"forecast_bytes", forecast.timed_bytes},
+           {"forecast_peak_bytes", forecast.peak_bytes},
+           {"forecast_seconds", forecast.seconds() > 0 ? Json(forecast.seconds()) : Json()}});
   return json;
 }
 

@@ -21,6 +21,10 @@ RunRequest::RunRequest(const Settings& settings)
                  .orderings = settings.interpret("ordering", "", Orderings::select, "auto", rules)},
       seconds(settings.number("rt").value_or(default_seconds)),
       screening(ScreeningRequest::read(settings)) {
+  if (settings.find("memory") == nullptr) {
+    settings.refuse_any({"gpus-per-node", "bandwidth", "host-bandwidth"},
+                        "it describes other hardware, and needs --dry-run and --memory");
+  }
 }
 
 Plan RunRequest::plan(const Job& job) const {

@@ -43,9 +43,8 @@ void require_running_ranks(const Communicator& world, const Settings& settings) 
   if (settings.find("ranks") == nullptr && settings.command->takes("ranks")) {
     require_matching_launcher(world);
   }
-  if (settings.find("ranks-per-node") != nullptr) {
-    settings.refuse("ranks-per-node", "it is for a dry run; the launcher places the ranks");
-  }
+  settings.refuse_any({"ranks-per-node", "nodes", "memory"},
+                      "it is for a plan, and the launcher places a run's ranks; add --dry-run");
 }
 
 }  // namespace

@@ -24,6 +24,7 @@ double entries_of_box(const Settings& settings, int ranks, const Triple& fallbac
 }
 
 PointCost check_run_point(const Communicator& /*self*/, const Settings& settings, int ranks) {
+  settings.refuse_any({"nodes", "memory"}, "it is for the dry run of a single run");
   return {.fixed_seconds = RunRequest(settings).seconds,
           .entries = entries_of_box(settings, ranks, RunRequest::default_box)};
 }
