@@ -151,8 +151,10 @@ add_library(strata_app STATIC
   app/settings/yaml_document.cpp
   app/solve_command.cpp
   app/speeds.cpp
+  app/sweep/flag_axes.cpp
   app/sweep/journal.cpp
   app/sweep/launcher.cpp
+  app/sweep/node_filling.cpp
   app/sweep/point_forecast.cpp
   app/sweep/sweep.cpp
   app/sweep/tables.cpp

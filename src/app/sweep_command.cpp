@@ -5,6 +5,7 @@
 #include "app/page/results.hpp"
 #include "app/settings/sources.hpp"
 #include "app/sweep/journal.hpp"
+#include "app/sweep/node_filling.hpp"
 #include "app/sweep/point_forecast.hpp"
 #include "app/sweep/tables.hpp"
 
@@ -113,11 +114,14 @@ class SweepRecorder {
   }
 
   /// Returns whether every point is ok.
-  bool finish() {
+  bool finish(const Launcher& launcher) {
     const auto held = hold_signals();
     const Json results = write_summaries();
     write_results(sweep_->settings, results);
-    say(*world_, "\n{}", results_table(sweep_->workload(), results));
+    say(*world_, "\n{}", results_table(sweep_->workload(), results, sweep_->divides_node));
+    if (const std::string advice = launch_advice(*sweep_, launcher, results); !advice.empty()) {
+      say(*world_, "{}", advice);
+    }
     const Json& points = results.at("points");
     const auto failures = std::count_if(
         points.begin(), points.end(), [](const Json& point) { return point.at("status") != "ok"; });
@@ -238,7 +242,7 @@ int sweep_command(const Communicator& world, const Settings& flags) {
     world.on_root([&] { recorder->end(child); });
   }
   bool failed = false;
-  world.on_root([&] { failed = !recorder->finish(); });
+  world.on_root([&] { failed = !recorder->finish(launcher); });
   return world.any(failed) ? exit_failure : exit_success;
 }
 

@@ -86,6 +86,7 @@ Settings parse_command_line(std::vector<std::string> arguments) {
   }
   if (settings.command != nullptr) return settings;
 
+  std::vector<std::pair<const Option*, std::string>> flags;
   CLI::App parser;
   parser.set_help_flag();
   parser.allow_extras();
@@ -93,9 +94,9 @@ Settings parse_command_line(std::vector<std::string> arguments) {
     const std::string flag = fmt::format("--{}", option.name);
     // CLI11 would take the next argument for a value that a script left empty.
     if (std::ranges::count(arguments, flag + "=") > 0) throw InputError("{} needs a value", flag);
-    const auto store = [&settings, &option, flag](const std::string& text) {
+    const auto store = [&flags, &option, flag](const std::string& text) {
       if (text.starts_with("--")) throw InputError("{} needs a value", flag);
-      settings.set(option, option.kind == Option::Kind::path ? expand_home(text) : text, flag);
+      flags.emplace_back(&option, option.kind == Option::Kind::path ? expand_home(text) : text);
     };
     if (option.kind == Option::Kind::flag) {
       parser.add_flag(flag)->each(store)->take_last();
@@ -109,7 +110,18 @@ Settings parse_command_line(std::vector<std::string> arguments) {
   } catch (const CLI::ParseError& error) {
     throw InputError("{}; see 'xhpcg --help'", error.what());
   }
-  take_command_and_arguments(parser.remaining(), settings);
+  const std::vector<std::string> words = parser.remaining();
+  const bool is_sweep =
+      !words.empty() && find_command(words.front()) == &command_of(CommandId::sweep);
+  for (const auto& [option, text] : flags) {
+    const std::string origin = fmt::format("--{}", option->name);
+    if (is_sweep && !is_sweep_wide(option->name) && !text.empty()) {
+      settings.set_unchecked(*option, {.text = text, .origin = origin});
+    } else {
+      settings.set(*option, text, origin);
+    }
+  }
+  take_command_and_arguments(words, settings);
   return settings;
 }
 

@@ -77,6 +77,8 @@ class Settings {
 
   /// Throws if the text is not of the option's kind.
   void set(const Option& option, std::string text, std::string origin);
+  /// A sweep's flag may list several values, which are checked when they become an axis.
+  void set_unchecked(const Option& option, Value value) { values_[option.name] = std::move(value); }
   /// Takes from `weaker` the options that these settings do not decide.
   void fall_back_on(const Settings& weaker);
   /// Takes all that `stronger` gives, and keeps the rest.

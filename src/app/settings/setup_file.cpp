@@ -137,22 +137,20 @@ class SetupReader {
     return scalar(item);
   }
 
-  /// Returns the value's label.
-  std::string store(const Entry& entry, Settings& settings) {
+  void store(const Entry& entry, Settings& settings) {
     const Option& option = option_of(entry);
-    std::string text = label(entry);
+    const std::string text = label(entry);
     const bool is_path = option.kind == Option::Kind::path && !text.empty() && text != "-";
     settings.set(option, is_path ? (path_.parent_path() / expand_home(text)).string() : text,
                  entry.where + entry.key);
-    return text;
   }
 
-  std::string store_axis_value(const Entry& entry, Settings& settings) {
+  void store_axis_value(const Entry& entry, Settings& settings) {
     if (is_sweep_wide(option_of(entry).name)) {
       throw InputError("{}{} holds for the whole sweep; give it once, at the top", entry.where,
                        entry.key);
     }
-    return store(entry, settings);
+    store(entry, settings);
   }
 
   void add_axis(Axis axis, const std::string& at) {
@@ -172,7 +170,8 @@ class SetupReader {
       std::set<std::string> seen;
       for (const Entry& item : items(list)) {
         Axis::Step& step = axis.steps.emplace_back();
-        step.label = store_axis_value(item, step.settings);
+        step.label = label(item);
+        if (!fills_node(axis.name, step.label)) store_axis_value(item, step.settings);
         if (!seen.insert(step.label).second) {
           throw InputError("{}{} lists '{}' twice; to run a point again, set repeats", item.where,
                            item.key, step.label);

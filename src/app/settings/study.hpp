@@ -23,6 +23,11 @@ struct Axis {
 
 inline constexpr std::string_view case_axis = "case";
 
+/// Returns whether this label stands for every number of ranks that fills the node.
+inline bool fills_node(std::string_view axis, std::string_view label) {
+  return axis == "ranks" && label == "auto";
+}
+
 /// An exclusion leaves out the points that have one of these labels on each of these axes.
 using Exclusion = std::map<std::string, std::set<std::string>>;
 

@@ -39,15 +39,21 @@ void replace_marker(std::vector<std::string>& words, std::string_view marker,
 }  // namespace
 
 Launcher::Launcher(const Communicator& world, const ParameterSweep& sweep)
-    : world_(world),
-      sweep_(&sweep),
-      in_process_(world.size() > 1 || was_launched()),
-      cores_(world) {}
+    : world_(world), sweep_(&sweep), in_process_(is_under_launcher(world)), cores_(world) {}
 
 int Launcher::ranks_of(const Point& point) const { return point.ranks.value_or(world_.size()); }
 
 std::vector<std::string> Launcher::launch_prefix(const Point& point) const {
-  if (in_process_) return {};
+  return in_process_ ? std::vector<std::string>() : launcher_words(point);
+}
+
+std::vector<std::string> Launcher::launch_line(const Point& point) const {
+  std::vector<std::string> words = launcher_words(point);
+  words.push_back(program_path());
+  return words;
+}
+
+std::vector<std::string> Launcher::launcher_words(const Point& point) const {
   std::vector<std::string> words = sweep_->settings.words("launcher");
   const bool wraps = is_wrapper_only(words);
   if (wraps && ranks_of(point) > 1) {
@@ -89,8 +95,8 @@ void Launcher::check(const Point& point) const {
 ChildExit Launcher::run(const Point& point, const Settings& settings,
                         const std::filesystem::path& log) {
   if (in_process_) return run_in_process(point, settings, log);
-  std::vector<std::string> arguments = launch_prefix(point);
-  arguments.insert(arguments.end(), {program_path(), std::string(settings.command->name)});
+  std::vector<std::string> arguments = launch_line(point);
+  arguments.emplace_back(settings.command->name);
   for (const auto& [name, value] : settings.values()) {
     arguments.push_back(fmt::format("--{}={}", name, value.text));
   }

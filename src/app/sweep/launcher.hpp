@@ -9,6 +9,11 @@
 
 namespace strata {
 
+/// Returns whether a launcher has started the sweep itself.
+inline bool is_under_launcher(const Communicator& world) {
+  return world.size() > 1 || was_launched();
+}
+
 /// A launcher runs each point of a sweep as a child process. Calls of mpirun cannot nest, so a
 /// sweep that was started by one runs its points in process, on the lowest of the running ranks.
 class Launcher {
@@ -25,11 +30,14 @@ class Launcher {
   /// Returns the words in front of the program on a command line, such as "mpiexec -n 4". There are
   /// none if the point starts directly or runs in process.
   [[nodiscard]] std::vector<std::string> launch_prefix(const Point& point) const;
+  /// Returns the words, up to the program, that start the point as a job of its own.
+  [[nodiscard]] std::vector<std::string> launch_line(const Point& point) const;
 
   /// All ranks must call this, but only the root's result counts. All output goes to `log`.
   ChildExit run(const Point& point, const Settings& settings, const std::filesystem::path& log);
 
  private:
+  [[nodiscard]] std::vector<std::string> launcher_words(const Point& point) const;
   ChildExit run_in_process(const Point& point, const Settings& settings,
                            const std::filesystem::path& log);
 

@@ -2,22 +2,71 @@
 
 #include <algorithm>
 
+#include "app/build_info.hpp"
 #include "app/machine.hpp"
 #include "app/settings/sources.hpp"
+#include "app/sweep/flag_axes.hpp"
+#include "app/sweep/node_filling.hpp"
 
 namespace strata {
 namespace {
 
-/// A flag fixes its own axis, and removes one that it would override.
-void apply_flags(const Settings& flags, std::vector<Axis>& axes) {
+/// A flag fixes its own axis, or gives it a list, and removes an axis that it would override. The
+/// lists leave the `flags`.
+void apply_flags(Settings& flags, std::vector<Axis>& axes) {
   std::erase_if(axes, [&](const Axis& axis) {
     return axis.name != case_axis && flags.decides(axis.name) && flags.find(axis.name) == nullptr;
   });
+  for (Axis& listed : take_axes(flags)) {
+    const auto same = std::ranges::find(axes, listed.name, &Axis::name);
+    (same == axes.end() ? axes.emplace_back() : *same) = std::move(listed);
+  }
   for (Axis& axis : axes) {
     if (flags.find(axis.name) != nullptr) {
       axis.steps = {{.label = flags.text(axis.name), .settings = {}}};
     }
   }
+}
+
+Settings setting(std::string_view name, int value) {
+  Settings settings;
+  settings.set(find_option(name), std::to_string(value), fmt::format("the sweep's {}", name));
+  return settings;
+}
+
+/// Replaces `ranks: auto` by the numbers that fill the node. It returns the node's cores, or 0 if
+/// there was nothing to replace. All ranks must call this.
+int expand_filling_ranks(const Communicator& world, std::vector<Axis>& axes) {
+  for (Axis& axis : axes) {
+    const auto is_auto = [&](const Axis::Step& step) { return fills_node(axis.name, step.label); };
+    if (std::ranges::none_of(axis.steps, is_auto)) continue;
+    if (axis.steps.size() > 1) throw InputError("ranks lists auto beside numbers; keep one kind");
+    int gpus = 0;
+    world.fail_together([&] { gpus = device::gpu_count(); });
+    const auto cores = static_cast<int>(world.min(CorePool(world).cores()));
+    // A sweep that a launcher has started cannot start further ranks.
+    const auto running = static_cast<int>(world.min(world.node().size()));
+    const int most = build_info::has_mpi && !is_under_launcher(world) ? most_ranks : running;
+    axis.steps.clear();
+    for (const int ranks : filling_rank_counts(cores, static_cast<int>(world.min(gpus)))) {
+      if (ranks > most && !axis.steps.empty()) break;
+      axis.steps.push_back({.label = std::to_string(ranks), .settings = setting("ranks", ranks)});
+    }
+    return cores;
+  }
+  return 0;
+}
+
+Count count_points(const std::vector<Axis>& axes) {
+  Count product = 1;
+  for (const Axis& axis : axes) {
+    product *= std::ssize(axis.steps);
+    if (product > most_points) {
+      throw InputError("the axes make {} points or more, and the limit is {}; split the sweep",
+                       product, most_points);
+    }
+  }
+  return product;
 }
 
 /// Returns each axis's step for the point with this number. The last axis runs fastest.
@@ -89,24 +138,24 @@ ParameterSweep read_sweep(const Communicator& world, const Settings& flags) {
   sweep.repeats = sweep.settings.count("repeats", most_runs).value_or(1);
 
   apply_flags(common, study.axes);
+  const int cores = expand_filling_ranks(world, study.axes);
+  sweep.divides_node = cores > 0;
   Settings shared = common;
   shared.fall_back_on(study.base);
   const Settings hpcg_dat = read_hpcg_dat(world, shared);
-  Count product = 1;
-  for (const Axis& axis : study.axes) {
-    sweep.axes.push_back(axis.name);
-    product *= std::ssize(axis.steps);
-  }
+  for (const Axis& axis : study.axes) sweep.axes.push_back(axis.name);
+  const Count product = count_points(study.axes);
   for (Count number = 0; number < product; ++number) {
     const std::vector<const Axis::Step*> steps = steps_of(number, study.axes);
     if (is_excluded(study, steps)) continue;
     Point& point = sweep.points.emplace_back();
     Settings from_file = study.base;
-    for (const Axis::Step* step : steps) {
-      point.labels.push_back(step->label);
-      from_file.overlay(step->settings);
-    }
     point.settings = common;
+    for (std::size_t axis = 0; axis < steps.size(); ++axis) {
+      point.labels.push_back(steps[axis]->label);
+      const bool is_flag = flags.find(sweep.axes[axis]) != nullptr;
+      (is_flag ? point.settings : from_file).overlay(steps[axis]->settings);
+    }
     point.settings.fall_back_on(from_file);
     require_applicable(point.settings);
     require_short_values(point.settings);
@@ -114,6 +163,9 @@ ParameterSweep read_sweep(const Communicator& world, const Settings& flags) {
                                     ? hpcg_dat
                                     : read_hpcg_dat(world, point.settings));
     point.ranks = requested_ranks(point.settings);
+    if (sweep.divides_node) {
+      point.settings.fall_back_on(setting("threads", std::max(1, cores / point.ranks.value_or(1))));
+    }
   }
   if (sweep.points.empty()) {
     throw InputError("{}: the exclusions leave no point to run", path.string());

@@ -26,6 +26,8 @@ struct ParameterSweep {
   std::vector<std::string> axes;
   std::vector<Point> points;
   int repeats = 1;
+  /// This is set if `ranks: auto` has divided the node's cores among each point's ranks.
+  bool divides_node = false;
 
   /// Returns a name such as "nx=32 threads=4".
   [[nodiscard]] std::string name_of(const Point& point) const;

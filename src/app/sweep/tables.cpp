@@ -27,9 +27,10 @@ Table table_of(const Json& results, std::vector<std::string> keys, int digits) {
 
 }  // namespace
 
-std::string results_table(const Workload& workload, const Json& results) {
+std::string results_table(const Workload& workload, const Json& results, bool with_threads) {
   const std::string metric = workload.metric.key;
   std::vector<std::string> keys{metric};
+  if (with_threads) keys.insert(keys.begin(), "threads");
   if (results.at("repeats") > 1) keys.insert(keys.end(), {metric + "_min", metric + "_max"});
   keys.insert(keys.end(), workload.table_columns.begin(), workload.table_columns.end());
   keys.emplace_back("status");

@@ -8,7 +8,7 @@
 
 namespace strata {
 
-std::string results_table(const Workload& workload, const Json& results);
+std::string results_table(const Workload& workload, const Json& results, bool with_threads = false);
 std::string results_csv(const Workload& workload, const Json& results);
 
 }  // namespace strata

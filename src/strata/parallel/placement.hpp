@@ -56,6 +56,10 @@ class CorePool {
   /// process may use them too.
   void claim() const;
   [[nodiscard]] int size() const { return static_cast<int>(processors_.size()); }
+  /// Returns how many cores the processors belong to.
+  [[nodiscard]] int cores() const {
+    return static_cast<int>(topology_.cores_in(processors_).size());
+  }
 
  private:
   Topology topology_;
