@@ -143,10 +143,13 @@ void say_plan(const Communicator& world, const Plan& plan, const Forecast& forec
   say(world, "  modules     {} format, {} ordering", planned(plan.candidates.formats),
       planned(plan.candidates.orderings));
   say(world, "  rules       {}; techniques: {}", name_of(plan.rules), plan.techniques.listed());
+  const auto [unit, bytes] =
+      forecast.timed_bytes < 1e13 ? std::pair("GB", 1e9) : std::pair("TB", 1e12);
   say(world,
-      "  memory      {:.3f} GB in the timed loop ({:.1f}% of {:.0f} GB), {:.3f} GB at the peak",
-      forecast.timed_bytes / 1e9, 100 * forecast.timed_bytes / plan.memory_bytes,
-      plan.memory_bytes / 1e9, forecast.peak_bytes / 1e9);
+      "  memory      {1:.3f} {0} in the timed loop ({2:.1f}% of {3:.0f} {0}), {4:.3f} {0} at the "
+      "peak",
+      unit, forecast.timed_bytes / bytes, 100 * forecast.timed_bytes / plan.memory_bytes,
+      plan.memory_bytes / bytes, forecast.peak_bytes / bytes);
   say(world, "  timed sets  {}",
       plan.seconds == 0 ? "one (QuickPath)" : fmt::format("{:g} s", plan.seconds));
   if (forecast.stages > 1) say(world, "  screening   each host alone, and then all together");
