@@ -53,8 +53,12 @@ target_link_libraries(test_modules PRIVATE strata Kokkos::kokkos)
 add_executable(xhpcg_with_test_modules ${PROJECT_SOURCE_DIR}/src/app/main.cpp)
 target_link_libraries(xhpcg_with_test_modules PRIVATE strata_app strata_modules test_modules)
 
-add_library(kernel_logger MODULE kernel_logger.cpp)
-target_link_libraries(kernel_logger PRIVATE strata_flags)
+# The end-to-end tests load these into xhpcg.
+set(plug_ins faulty_node kernel_logger management_libraries)
+foreach(plug_in IN LISTS plug_ins)
+  add_library(${plug_in} MODULE ${plug_in}.cpp)
+  target_link_libraries(${plug_in} PRIVATE strata_flags)
+endforeach()
 
 # tools/check-install builds this on its own. Here it only gives clang-tidy its commands.
 file(GLOB example_sources ${PROJECT_SOURCE_DIR}/docs/example_project/*.cpp)
@@ -91,11 +95,12 @@ file(GLOB end_to_end_sources CONFIGURE_DEPENDS end_to_end/*.cpp)
 add_executable(end_to_end_tests ${end_to_end_sources})
 target_compile_definitions(end_to_end_tests PRIVATE SOURCE_DIR="${PROJECT_SOURCE_DIR}"
   HAS_METIS=$<AND:$<BOOL:${METIS_INCLUDE_DIR}>,$<BOOL:${METIS_LIBRARY}>>
-  KERNEL_LOGGER="$<TARGET_FILE:kernel_logger>")
+  FAULTY_NODE="$<TARGET_FILE:faulty_node>" KERNEL_LOGGER="$<TARGET_FILE:kernel_logger>"
+  MANAGEMENT_LIBRARIES="$<TARGET_FILE:management_libraries>")
 target_link_libraries(end_to_end_tests PRIVATE strata_flags fmt::fmt nlohmann_json::nlohmann_json GTest::gmock_main)
 target_compile_options(end_to_end_tests PRIVATE -O0)
 precompile(end_to_end_tests <gmock/gmock.h> <nlohmann/json.hpp>)
-add_dependencies(end_to_end_tests xhpcg xhpcg_with_test_modules kernel_logger)
+add_dependencies(end_to_end_tests xhpcg xhpcg_with_test_modules ${plug_ins})
 
 add_test(NAME unit COMMAND unit_tests)
 set_tests_properties(unit PROPERTIES LABELS unit)
