@@ -53,12 +53,14 @@ target_link_libraries(test_modules PRIVATE strata Kokkos::kokkos)
 add_executable(xhpcg_with_test_modules ${PROJECT_SOURCE_DIR}/src/app/main.cpp)
 target_link_libraries(xhpcg_with_test_modules PRIVATE strata_app strata_modules test_modules)
 
-# The end-to-end tests load these into xhpcg.
+# The tests load these at run time.
 set(plug_ins faulty_node kernel_logger management_libraries)
 foreach(plug_in IN LISTS plug_ins)
   add_library(${plug_in} MODULE ${plug_in}.cpp)
   target_link_libraries(${plug_in} PRIVATE strata_flags)
 endforeach()
+# Once it is loaded, it answers to this name too.
+target_link_options(management_libraries PRIVATE LINKER:-soname,librocm_smi64.so)
 
 # tools/check-install builds this on its own. Here it only gives clang-tidy its commands.
 file(GLOB example_sources ${PROJECT_SOURCE_DIR}/docs/example_project/*.cpp)
@@ -81,7 +83,9 @@ endif()
 
 file(GLOB unit_sources CONFIGURE_DEPENDS unit/*.cpp)
 add_executable(unit_tests ${unit_sources})
-target_compile_definitions(unit_tests PRIVATE SOURCE_DIR="${PROJECT_SOURCE_DIR}")
+target_compile_definitions(unit_tests PRIVATE SOURCE_DIR="${PROJECT_SOURCE_DIR}"
+  MANAGEMENT_LIBRARIES="$<TARGET_FILE:management_libraries>")
+add_dependencies(unit_tests management_libraries)
 target_link_libraries(unit_tests PRIVATE strata_app strata_modules GTest::gmock OpenMP::OpenMP_CXX)
 
 target_compile_options(unit_tests PRIVATE $<$<NOT:$<CONFIG:Debug>>:-O1>)

@@ -1,4 +1,4 @@
-// This stands in for NVML and ROCm SMI in the end-to-end tests. A GPU's counter advances by a fixed
+// This stands in for NVML and ROCm SMI in the tests. A GPU's counter advances by a fixed
 // amount whenever it is read, so a run's joules show how often each GPU was counted.
 #include <array>
 #include <cstdint>

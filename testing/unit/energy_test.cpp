@@ -1,3 +1,4 @@
+#include <dlfcn.h>
 #include <unistd.h>
 
 #include <atomic>
@@ -121,6 +122,8 @@ class SystemCounters : public testing::Test {
     return meter.stop(world());
   }
 
+  [[nodiscard]] const fs::path& root() const { return root_; }
+
  private:
   fs::path root_ = fs::temp_directory_path() / fmt::format("strata-counters-{}", getpid());
 };
@@ -163,6 +166,15 @@ TEST_F(SystemCounters, GiveNothingUnlessEveryPackageCanBeRead) {
     write("sys/class/powercap/intel-rapl:1/name", "package-1");
   });
   EXPECT_THAT(energy.domains, IsEmpty());
+}
+
+TEST_F(SystemCounters, OfAmdNeedTheDriverAndCountAPartitionedGpuOnce) {
+  void* const library = dlopen(MANAGEMENT_LIBRARIES, RTLD_NOW);
+  ASSERT_NE(library, nullptr);
+  EXPECT_THAT(amd_counters(root()), IsEmpty());
+  write("sys/module/amdgpu/version", "6.8");
+  EXPECT_THAT(energy_of(amd_counters(root())).domains, ElementsAre(FieldsAre(gpu, DoubleEq(3))));
+  dlclose(library);
 }
 
 }  // namespace

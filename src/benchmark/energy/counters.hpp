@@ -21,9 +21,12 @@ struct EnergyCounter {
 /// Returns Cray's counters, and RAPL's for the domains that those lack. It reads sys/ under `root`.
 std::vector<EnergyCounter> system_counters(const std::filesystem::path& root = "/");
 
-/// Returns a counter for each GPU that NVML or ROCm SMI knows.
-std::vector<EnergyCounter> counters_of_all_gpus();
+/// Returns a counter for each GPU that NVML knows.
+std::vector<EnergyCounter> nvidia_counters();
 /// The counter is unreadable if NVML is missing, or does not know this UUID.
-EnergyCounter counter_of_gpu(const std::string& uuid);
+EnergyCounter nvidia_counter(const std::string& uuid);
+
+/// Returns a counter for each GPU that ROCm SMI knows. It looks for their driver under `root`.
+std::vector<EnergyCounter> amd_counters(const std::filesystem::path& root = "/");
 
 }  // namespace strata

@@ -10,7 +10,7 @@ namespace strata {
 // A batch system may hide a rank's GPU from the other ranks, so each reads its own.
 std::vector<EnergyCounter> counters_of_own_gpu(const Communicator& world) {
   if (!ranks_of_device(world).is_root() || !device::is_gpu()) return {};
-  return {counter_of_gpu(gpu_uuid())};
+  return {nvidia_counter(gpu_uuid())};
 }
 
 std::vector<EnergyCounter> counters_of_rank(const Communicator& world) {
@@ -23,7 +23,8 @@ std::vector<EnergyCounter> counters_of_rank(const Communicator& world) {
   if (node.any(device::is_gpu())) {
     std::ranges::move(counters_of_own_gpu(world), std::back_inserter(counters));
   } else if (node.is_root()) {
-    std::ranges::move(counters_of_all_gpus(), std::back_inserter(counters));
+    std::ranges::move(nvidia_counters(), std::back_inserter(counters));
+    std::ranges::move(amd_counters(), std::back_inserter(counters));
   }
   return counters;
 }

@@ -66,16 +66,28 @@ EnergyCounter nvml_counter(const std::shared_ptr<ManagementLibrary>& nvml, const
   return {.domain = EnergyDomain::gpu, .read = read};
 }
 
-void add_nvidia_gpus(std::vector<EnergyCounter>& counters) {
+}  // namespace
+
+std::vector<EnergyCounter> nvidia_counters() {
   const auto nvml = start_nvml();
   unsigned int gpus = 0;
-  if (!nvml->call("nvmlDeviceGetCount_v2", &gpus)) return;
+  if (!nvml->call("nvmlDeviceGetCount_v2", &gpus)) return {};
+  std::vector<EnergyCounter> counters;
+  counters.reserve(gpus);
   for (unsigned int gpu = 0; gpu < gpus; ++gpu) {
     counters.push_back(nvml_counter(nvml, "nvmlDeviceGetHandleByIndex_v2", gpu));
   }
+  return counters;
 }
 
-void add_amd_gpus(std::vector<EnergyCounter>& counters) {
+EnergyCounter nvidia_counter(const std::string& uuid) {
+  return nvml_counter(start_nvml(), "nvmlDeviceGetHandleByUUID", uuid.c_str());
+}
+
+std::vector<EnergyCounter> amd_counters(const std::filesystem::path& root) {
+  // Without its driver the library prints errors, and would do so on every node.
+  std::error_code unreadable;
+  if (!std::filesystem::exists(root / "sys/module/amdgpu", unreadable)) return {};
   // The library's version changes with ROCm's, and Debian's has no plain name without its headers.
   const auto smi = std::make_shared<ManagementLibrary>(
       std::initializer_list<const char*>{"librocm_smi64.so", "/opt/rocm/lib/librocm_smi64.so",
@@ -83,7 +95,8 @@ void add_amd_gpus(std::vector<EnergyCounter>& counters) {
       "rsmi_shut_down");
   smi->start("rsmi_init", std::uint64_t{0});
   std::uint32_t gpus = 0;
-  if (!smi->call("rsmi_num_monitor_devices", &gpus)) return;
+  if (!smi->call("rsmi_num_monitor_devices", &gpus)) return {};
+  std::vector<EnergyCounter> counters;
   std::set<std::uint64_t> seen;
   for (std::uint32_t gpu = 0; gpu < gpus; ++gpu) {
     const auto read = [=]() -> std::optional<double> {
@@ -102,19 +115,7 @@ void add_amd_gpus(std::vector<EnergyCounter>& counters) {
     if (smi->call("rsmi_dev_unique_id_get", gpu, &id) && !seen.insert(id).second) continue;
     counters.push_back({.domain = EnergyDomain::gpu, .read = read});
   }
-}
-
-}  // namespace
-
-std::vector<EnergyCounter> counters_of_all_gpus() {
-  std::vector<EnergyCounter> counters;
-  add_nvidia_gpus(counters);
-  add_amd_gpus(counters);
   return counters;
-}
-
-EnergyCounter counter_of_gpu(const std::string& uuid) {
-  return nvml_counter(start_nvml(), "nvmlDeviceGetHandleByUUID", uuid.c_str());
 }
 
 }  // namespace strata
