@@ -33,19 +33,20 @@ class Acceptance : public Sandbox {
 /// The hosts are network namespaces, each with a name of its own.
 class ScreeningOnHosts : public Acceptance {
  public:
-  void SetUp() override {
-    if (shell("xhpcg --size 16 --dry-run --json - | grep -q 'Open MPI'").status != 0 ||
-        shell("unshare --net ip link add switch type bridge").status != 0) {
-      GTEST_SKIP() << "needs Open MPI, iproute2 and root";
-    }
-  }
-
   /// `command` starts with the ranks on each host.
   [[nodiscard]] Finished on_hosts(int hosts, const std::string& command) const {
     write("job", fmt::format("source '" SOURCE_DIR "/testing/hosts.sh' {}\n"
                              "export OMPI_MCA_mpi_yield_when_idle=1\non_hosts {}\n",
                              hosts, command));
     return shell("timeout 300 bash job");
+  }
+
+ protected:
+  void SetUp() override {
+    if (shell("xhpcg --size 16 --dry-run --json - | grep -q 'Open MPI'").status != 0 ||
+        shell("unshare --net ip link add switch type bridge").status != 0) {
+      GTEST_SKIP() << "needs Open MPI, iproute2 and root";
+    }
   }
 };
 
