@@ -65,7 +65,9 @@ struct Cuda {
   static int concurrency() { return 1; }
   static void fence(const char* /*label*/) { simulated::device().wait(); }
   static cudaStream_t cuda_stream() { return {}; }
-  static Properties cuda_device_prop() { return {.name = "a simulated GPU", .uuid = {}}; }
+  static Properties cuda_device_prop() {
+    return {.name = "a simulated GPU", .uuid = simulated::visible_gpus().at(simulated::chosen_gpu)};
+  }
 };
 using DefaultExecutionSpace = Cuda;
 

@@ -1,6 +1,8 @@
 // The calls of CUDA that the project makes, on the simulated device.
 #pragma once
 
+#include <sstream>
+
 #include "simulator.hpp"
 
 // NOLINTBEGIN(bugprone-reserved-identifier, modernize-avoid-c-arrays): CUDA's own names and types
@@ -35,6 +37,24 @@ struct cudaUUID_t {
 
 // NOLINTEND(bugprone-reserved-identifier, modernize-avoid-c-arrays)
 
+namespace simulated {
+
+inline int chosen_gpu = 0;
+
+/// Each entry of CUDA_VISIBLE_DEVICES is a GPU, whose UUID starts with that entry's letters.
+inline std::vector<cudaUUID_t> visible_gpus() {
+  // NOLINTNEXTLINE(concurrency-mt-unsafe): nothing sets it
+  const char* const visible = std::getenv("CUDA_VISIBLE_DEVICES");
+  std::istringstream list(visible != nullptr ? visible : "0");
+  std::vector<cudaUUID_t> gpus;
+  for (std::string entry; std::getline(list, entry, ',');) {
+    entry.copy(gpus.emplace_back().bytes, sizeof(cudaUUID_t));
+  }
+  return gpus;
+}
+
+}  // namespace simulated
+
 enum cudaError_t : std::uint8_t { cudaSuccess, cudaErrorNoDevice };
 enum cudaStreamCaptureMode : std::uint8_t { cudaStreamCaptureModeRelaxed };
 struct cudaFuncAttributes {};
@@ -43,20 +63,21 @@ using cudaGraph_t = simulated::Kernels*;
 using cudaGraphExec_t = simulated::Kernels*;
 
 inline const char* cudaGetErrorString(cudaError_t /*error*/) { return "no simulated device"; }
-inline cudaError_t cudaSetDevice(int /*device*/) { return cudaSuccess; }
+inline cudaError_t cudaSetDevice(int device) {
+  simulated::chosen_gpu = device;
+  return cudaSuccess;
+}
 inline cudaError_t cudaFuncGetAttributes(cudaFuncAttributes* /*attributes*/,
                                          void (* /*kernel*/)()) {
   return cudaSuccess;
 }
 
 inline cudaError_t cudaGetDevice(int* device) {
-  *device = 0;
+  *device = simulated::chosen_gpu;
   return cudaSuccess;
 }
 inline cudaError_t cudaGetDeviceCount(int* count) {
-  // NOLINTNEXTLINE(concurrency-mt-unsafe): nothing sets it
-  const char* const visible = std::getenv("CUDA_VISIBLE_DEVICES");
-  *count = visible != nullptr && *visible == '\0' ? 0 : 1;
+  *count = static_cast<int>(simulated::visible_gpus().size());
   return *count > 0 ? cudaSuccess : cudaErrorNoDevice;
 }
 
