@@ -46,6 +46,23 @@ void take_command_and_arguments(std::vector<std::string> all_words, Settings& se
   command_or_default(settings).take_arguments(words, settings);
 }
 
+using GivenFlags = std::vector<std::pair<const Option*, std::string>>;
+
+/// A sweep's flag may be a list, so its values are checked only when it has been cut.
+void take_flags(const GivenFlags& flags, const std::vector<std::string>& words,
+                Settings& settings) {
+  const bool is_sweep =
+      !words.empty() && find_command(words.front()) == &command_of(CommandId::sweep);
+  for (const auto& [option, text] : flags) {
+    const std::string origin = fmt::format("--{}", option->name);
+    if (is_sweep && !is_sweep_wide(option->name) && !text.empty()) {
+      settings.set_unchecked(*option, {.text = text, .origin = origin});
+    } else {
+      settings.set(*option, text, origin);
+    }
+  }
+}
+
 }  // namespace
 
 void take_results(std::span<const std::string> arguments, Settings& settings) {
@@ -86,7 +103,7 @@ Settings parse_command_line(std::vector<std::string> arguments) {
   }
   if (settings.command != nullptr) return settings;
 
-  std::vector<std::pair<const Option*, std::string>> flags;
+  GivenFlags flags;
   CLI::App parser;
   parser.set_help_flag();
   parser.allow_extras();
@@ -111,16 +128,7 @@ Settings parse_command_line(std::vector<std::string> arguments) {
     throw InputError("{}; see 'xhpcg --help'", error.what());
   }
   const std::vector<std::string> words = parser.remaining();
-  const bool is_sweep =
-      !words.empty() && find_command(words.front()) == &command_of(CommandId::sweep);
-  for (const auto& [option, text] : flags) {
-    const std::string origin = fmt::format("--{}", option->name);
-    if (is_sweep && !is_sweep_wide(option->name) && !text.empty()) {
-      settings.set_unchecked(*option, {.text = text, .origin = origin});
-    } else {
-      settings.set(*option, text, origin);
-    }
-  }
+  take_flags(flags, words, settings);
   take_command_and_arguments(words, settings);
   return settings;
 }
