@@ -82,17 +82,25 @@ add_library(strata_benchmark_kernels OBJECT benchmark/proof.cpp benchmark/stenci
 target_link_libraries(strata_benchmark_kernels PRIVATE strata strata_reference Kokkos::kokkos)
 add_library(strata_benchmark STATIC
   $<TARGET_OBJECTS:strata_benchmark_kernels>
+  benchmark/device_identity.cpp
   benchmark/driver.cpp
+  benchmark/energy/energy_meter.cpp
+  benchmark/energy/gpu_counters.cpp
+  benchmark/energy/system_counters.cpp
   benchmark/footprint.cpp
   benchmark/forecast.cpp
+  benchmark/host_list.cpp
+  benchmark/iso_time.cpp
   benchmark/problem.cpp
   benchmark/process_grid.cpp
+  benchmark/projection.cpp
   benchmark/provenance.cpp
   benchmark/rank_times.cpp
   benchmark/rating.cpp
   benchmark/reference_answers.cpp
   benchmark/reference_run.cpp
   benchmark/report.cpp
+  benchmark/screening.cpp
   benchmark/sizing.cpp
   benchmark/submission.cpp
   benchmark/tuning.cpp
@@ -101,7 +109,7 @@ add_library(strata_benchmark STATIC
   verification/preconditioners.cpp
   verification/solvers.cpp
   verification/user_matrix.cpp)
-target_link_libraries(strata_benchmark PUBLIC strata strata_reference)
+target_link_libraries(strata_benchmark PUBLIC strata strata_reference PRIVATE Threads::Threads ${CMAKE_DL_LIBS})
 
 if(STRATA_MPI)
   set(strata_has_mpi true)
@@ -119,6 +127,7 @@ add_library(strata_app STATIC
   app/commands.cpp
   app/compare_command.cpp
   app/guarded_main.cpp
+  app/hardware_plan.cpp
   app/help_command.cpp
   app/job.cpp
   app/list_command.cpp
@@ -133,19 +142,25 @@ add_library(strata_app STATIC
   app/page/results.cpp
   app/reference_cache.cpp
   app/run_command.cpp
+  app/screening/screening_output.cpp
+  app/screening/screening_run.cpp
   app/settings/command_line.cpp
   app/settings/geometry_options.cpp
   app/settings/hpcg_dat.cpp
   app/settings/options.cpp
+  app/settings/planned_hardware.cpp
   app/settings/run_request.cpp
+  app/settings/screening_request.cpp
   app/settings/setup_file.cpp
   app/settings/solve_inputs.cpp
   app/settings/sources.cpp
   app/settings/yaml_document.cpp
   app/solve_command.cpp
   app/speeds.cpp
+  app/sweep/flag_axes.cpp
   app/sweep/journal.cpp
   app/sweep/launcher.cpp
+  app/sweep/node_filling.cpp
   app/sweep/point_forecast.cpp
   app/sweep/sweep.cpp
   app/sweep/tables.cpp

@@ -13,7 +13,9 @@ namespace {
 /// A dry run for other ranks probes with every core.
 std::optional<int> threads_to_start(const Communicator& world, const Settings& settings) {
   const std::optional<int> threads = requested_threads(settings);
-  return requested_ranks(settings).value_or(world.size()) == world.size() ? threads : std::nullopt;
+  const bool other_ranks = requested_ranks(settings).value_or(world.size()) != world.size() ||
+                           settings.find("nodes") != nullptr;
+  return other_ranks ? std::nullopt : threads;
 }
 
 }  // namespace
@@ -34,8 +36,19 @@ Build this_build() {
           .processor = device::name()};
 }
 
+Json origin_json(const Origin& origin) {
+  return {{"started", origin.started},
+          {"hosts", origin.hosts},
+          {"job_id", origin.job_id.empty() ? Json() : Json(origin.job_id)},
+          {"version", build_info::version},
+          {"commit", build_info::commit()}};
+}
+
 Machine::Machine(const Communicator& world, const Settings& settings)
-    : world_(world), settings_(&settings), placement_(world, threads_to_start(world, settings)) {}
+    : world_(world),
+      settings_(&settings),
+      origin_(origin_of(world)),
+      placement_(world, threads_to_start(world, settings)) {}
 
 void Machine::announce(std::string_view arrangement) const {
   for (const std::string& warning : placement_.warnings()) complain(world_, "warning: " + warning);
@@ -45,19 +58,19 @@ void Machine::announce(std::string_view arrangement) const {
 }
 
 Json Machine::provenance() const {
-  return {{"version", build_info::version},
-          {"commit", build_info::commit()},
-          {"compiler", build_info::compiler},
-          {"flags", build_info::flags},
-          {"kokkos", device::backend()},
-          {"mpi", Communicator::library()},
-          {"host", host_name()},
-          {"device", device::name()},
-          {"ranks", world_.size()},
-          {"threads", placement_.threads()},
-          {"binding", placement_.binding()},
-          {"warnings", placement_.warnings()},
-          {"options", options_json(*settings_)}};
+  Json json = origin_json(origin_);
+  json.update(Json{{"compiler", build_info::compiler},
+                   {"flags", build_info::flags},
+                   {"kokkos", device::backend()},
+                   {"mpi", Communicator::library()},
+                   {"host", host_name()},
+                   {"device", device::name()},
+                   {"ranks", world_.size()},
+                   {"threads", placement_.threads()},
+                   {"binding", placement_.binding()},
+                   {"warnings", placement_.warnings()},
+                   {"options", options_json(*settings_)}});
+  return json;
 }
 
 }  // namespace strata

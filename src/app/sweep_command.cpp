@@ -5,6 +5,7 @@
 #include "app/page/results.hpp"
 #include "app/settings/sources.hpp"
 #include "app/sweep/journal.hpp"
+#include "app/sweep/node_filling.hpp"
 #include "app/sweep/point_forecast.hpp"
 #include "app/sweep/tables.hpp"
 
@@ -66,6 +67,7 @@ class SweepRecorder {
                 std::vector<PointCost> costs)
       : world_(&world),
         sweep_(&sweep),
+        origin_(origin_of(world.self())),
         folder_(output_folder(sweep.settings)),
         journal_(sweep, launcher),
         costs_(std::move(costs)) {
@@ -112,11 +114,14 @@ class SweepRecorder {
   }
 
   /// Returns whether every point is ok.
-  bool finish() {
+  bool finish(const Launcher& launcher) {
     const auto held = hold_signals();
     const Json results = write_summaries();
     write_results(sweep_->settings, results);
-    say(*world_, "\n{}", results_table(sweep_->workload(), results));
+    say(*world_, "\n{}", results_table(sweep_->workload(), results, sweep_->divides_node));
+    if (const std::string advice = launch_advice(*sweep_, launcher, results); !advice.empty()) {
+      say(*world_, "{}", advice);
+    }
     const Json& points = results.at("points");
     const auto failures = std::count_if(
         points.begin(), points.end(), [](const Json& point) { return point.at("status") != "ok"; });
@@ -130,6 +135,7 @@ class SweepRecorder {
   Json write_summaries() {
     const Stopwatch writing;
     Json results = sweep_document(sweep_->title, *sweep_->command, sweep_->axes, sweep_->repeats);
+    results.update(origin_json(origin_));
     results["study"] = journal_.sweep_digest();
     results["complete"] = done_ == runs_to_do_.size();
     const Count points = std::ssize(sweep_->points);
@@ -181,6 +187,7 @@ class SweepRecorder {
 
   const Communicator* world_;
   const ParameterSweep* sweep_;
+  Origin origin_;
   fs::path folder_;
   Journal journal_;
   std::vector<Count> runs_to_do_;
@@ -235,7 +242,7 @@ int sweep_command(const Communicator& world, const Settings& flags) {
     world.on_root([&] { recorder->end(child); });
   }
   bool failed = false;
-  world.on_root([&] { failed = !recorder->finish(); });
+  world.on_root([&] { failed = !recorder->finish(launcher); });
   return world.any(failed) ? exit_failure : exit_success;
 }
 

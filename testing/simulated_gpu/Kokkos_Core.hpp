@@ -76,7 +76,9 @@ struct Cuda {
   static void fence(const char* /*label*/) { simulated::device().wait(); }
   static cudaStream_t cuda_stream() { return {}; }
   static Properties cuda_device_prop() {
-    return {.name = "a simulated GPU", .uuid = {}, .multiProcessorCount = 1};
+    return {.name = "a simulated GPU",
+            .uuid = simulated::visible_gpus().at(simulated::chosen_gpu),
+            .multiProcessorCount = 1};
   }
 };
 using DefaultExecutionSpace = Cuda;

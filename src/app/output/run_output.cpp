@@ -1,7 +1,10 @@
 #include "app/output/run_output.hpp"
 
+#include <fmt/ranges.h>
+
 #include "app/console.hpp"
-#include "app/output/json.hpp"
+#include "app/output/outputs.hpp"
+#include "benchmark/iso_time.hpp"
 #include "benchmark/rating.hpp"
 #include "benchmark/submission.hpp"
 
@@ -11,6 +14,11 @@ namespace {
 template <class Module>
 std::string planned(const std::vector<Choice<Module>>& candidates) {
   return candidates.size() > 1 ? "auto" : candidates.front().text();
+}
+
+void say_obstacles(const Communicator& world, const std::vector<std::string>& reasons) {
+  say(world, "{}", reasons.empty() ? "Fit for submission." : "Not for submission:");
+  for (const std::string& reason : reasons) say(world, "  {}", reason);
 }
 
 /// Prints how the speed varied among the sets and among the ranks, if there are several.
@@ -45,6 +53,38 @@ void say_levels(const Communicator& world, const std::vector<LevelCosts>& levels
     say(world, "{}", line);
   }
   say(world, "");
+}
+
+void say_energy(const Communicator& world, const TimedSets& sets, const Rating& rating) {
+  say(world, "  timed sets  from {} to {}", iso_time(sets.start_time), iso_time(sets.end_time));
+  const std::optional<double> joules = sets.energy.joules();
+  if (!joules || !rating.watts) {
+    say(world, "  energy      not measured, as no counter can be read on every node\n");
+    return;
+  }
+  std::vector<std::string> parts;
+  parts.reserve(sets.energy.domains.size());
+  for (const DomainEnergy& part : sets.energy.domains) {
+    parts.push_back(fmt::format("{} {:.1f} J", part.name(), part.joules));
+  }
+  say(world, "  energy      {:.1f} J at {:.1f} W, {}; measured: {}\n", *joules, *rating.watts,
+      rating.gflops_per_watt ? fmt::format("{:.3g} GFLOP/s per watt", *rating.gflops_per_watt)
+                             : "without the processors that did the work",
+      fmt::join(parts, ", "));
+}
+
+Json energy_json(const TimedSets& sets, const Rating& rating) {
+  const auto or_null = [](std::optional<double> value) { return value ? Json(*value) : Json(); };
+  Json parts = Json::object();
+  for (const DomainEnergy& part : sets.energy.domains) {
+    parts[std::string(part.name())] = part.joules;
+  }
+  return {{"timed_start", iso_time(sets.start_time)},
+          {"timed_end", iso_time(sets.end_time)},
+          {"joules", or_null(sets.energy.joules())},
+          {"watts", or_null(rating.watts)},
+          {"gflops_per_watt", or_null(rating.gflops_per_watt)},
+          {"joules_by_part", parts}};
 }
 
 Json cost_json(const Cost& cost) {
@@ -103,19 +143,30 @@ void say_plan(const Communicator& world, const Plan& plan, const Forecast& forec
   say(world, "  modules     {} format, {} ordering", planned(plan.candidates.formats),
       planned(plan.candidates.orderings));
   say(world, "  rules       {}; techniques: {}", name_of(plan.rules), plan.techniques.listed());
+  const auto [unit, bytes] =
+      forecast.timed_bytes < 1e13 ? std::pair("GB", 1e9) : std::pair("TB", 1e12);
   say(world,
-      "  memory      {:.3f} GB in the timed loop ({:.1f}% of {:.0f} GB), {:.3f} GB at the peak",
-      forecast.timed_bytes / 1e9, 100 * forecast.timed_bytes / plan.memory_bytes,
-      plan.memory_bytes / 1e9, forecast.peak_bytes / 1e9);
+      "  memory      {1:.3f} {0} in the timed loop ({2:.1f}% of {3:.0f} {0}), {4:.3f} {0} at the "
+      "peak",
+      unit, forecast.timed_bytes / bytes, 100 * forecast.timed_bytes / plan.memory_bytes,
+      plan.memory_bytes / bytes, forecast.peak_bytes / bytes);
   say(world, "  timed sets  {}",
       plan.seconds == 0 ? "one (QuickPath)" : fmt::format("{:g} s", plan.seconds));
-  say(world, "  forecast    {} of wall time in all, with {} for the reference\n",
-      spoken_time(forecast.seconds()), spoken_time(forecast.duration.reference));
+  if (forecast.stages > 1) say(world, "  screening   each host alone, and then all together");
+  if (forecast.seconds() > 0) {
+    say(world, "  forecast    {} of wall time in all, with {} for the reference",
+        spoken_time(forecast.seconds()),
+        spoken_time(forecast.stages * forecast.duration.reference));
+  }
+  say(world, "");
 }
 
-void say_obstacles(const Communicator& world, const std::vector<std::string>& reasons) {
-  say(world, "{}", reasons.empty() ? "Fit for submission." : "Not for submission:");
-  for (const std::string& reason : reasons) say(world, "  {}", reason);
+void conclude_dry_run(const Communicator& world, const Settings& settings, const Plan& plan,
+                      const Forecast& forecast, Json json) {
+  const std::vector<std::string> reasons = obstacles(plan, forecast.timed_bytes, plan.seconds);
+  say_obstacles(world, reasons);
+  json.update(Json{{"submittable", reasons.empty()}, {"reasons", reasons}});
+  write_json(world, settings, json);
 }
 
 void say_results(const Communicator& world, const Plan& plan, const Measurements& measured) {
@@ -132,6 +183,7 @@ void say_results(const Communicator& world, const Plan& plan, const Measurements
       rating.achieved_gbs, 100 * rating.achieved_gbs / measured.stream_gbs, measured.stream_gbs);
   say_levels(world, measured.sets.levels);
   say_spread(world, measured.sets, rating);
+  say_energy(world, measured.sets, rating);
   if (measured.valid()) {
     say(world, "{} with a rating of {:.3f} GFLOP/s",
         plan.rules == Rules::research ? "The research result passed validation"
@@ -146,16 +198,18 @@ void say_results(const Communicator& world, const Plan& plan, const Measurements
   say_obstacles(world, obstacles(plan, measured));
 }
 
-Json plan_json(const Job& job, const Plan& plan, const Forecast& forecast) {
-  Json json = job.provenance();
-  json.update(Json{{"rules", name_of(plan.rules)},
-                   {"format", planned(plan.candidates.formats)},
-                   {"ordering", planned(plan.candidates.orderings)},
-                   {"techniques", plan.techniques.names()},
-                   {"requested_seconds", plan.seconds},
-                   {"forecast_bytes", forecast.timed_bytes},
-                   {"forecast_peak_bytes", forecast.peak_bytes},
-                   {"forecast_seconds", forecast.seconds()}});
+Json plan_json(const Plan& plan, const Forecast& forecast) {
+  Json json = geometry_json(plan.geometry);
+  json.update(
+      Json{{"rules", name_of(plan.rules)},
+           {"format", planned(plan.candidates.formats)},
+           {"ordering", planned(plan.candidates.orderings)},
+           {"techniques", plan.techniques.names()},
+           {"requested_seconds", plan.seconds},
+           {"memory_bytes", plan.memory_bytes},
+           {"forecast_bytes", forecast.timed_bytes},
+           {"forecast_peak_bytes", forecast.peak_bytes},
+           {"forecast_seconds", forecast.seconds() > 0 ? Json(forecast.seconds()) : Json()}});
   return json;
 }
 
@@ -199,6 +253,7 @@ Json results_json(const Plan& plan, const Measurements& measured) {
                    {"set_gflops", rating.set_gflops},
                    {"slowest_ranks", rank_json(slowest(measured.sets.ranks))},
                    {"rank_times", rank_json(measured.sets.ranks)}});
+  json.update(energy_json(measured.sets, rating));
   return json;
 }
 

@@ -5,7 +5,6 @@
 
 #include <algorithm>
 
-#include "strata/core/device.hpp"
 #include "strata/core/error.hpp"
 #include "strata/core/parameters.hpp"
 
@@ -54,12 +53,12 @@ constexpr std::array techniques{
 
 std::span<const Technique> all_techniques() { return techniques; }
 
-Techniques Techniques::allowed_by(Rules rules) {
+Techniques Techniques::allowed_by(Rules rules, bool for_gpu) {
   Techniques allowed;
   for (const Technique& technique : techniques) {
     using enum Technique::Default;
     const bool wanted = technique.by_default == always ||
-                        technique.by_default == (device::is_gpu() ? on_gpu : on_cpu);
+                        technique.by_default == (for_gpu ? on_gpu : on_cpu);
     allowed.*technique.enabled = wanted && technique.rules <= rules;
   }
   return allowed;

@@ -5,6 +5,7 @@
 #include <string_view>
 #include <vector>
 
+#include "strata/core/device.hpp"
 #include "strata/core/rules.hpp"
 
 namespace strata {
@@ -25,8 +26,8 @@ struct Techniques {
   bool contiguous_loads = false;
   bool product_recurrence = false;
 
-  /// Returns the default techniques under these rules.
-  static Techniques allowed_by(Rules rules);
+  /// Returns the default techniques under these rules, for this build's device or another.
+  static Techniques allowed_by(Rules rules, bool for_gpu = device::is_gpu());
   /// Returns the techniques for solving users' own systems: the standard ones, and contiguous
   /// loads, which only HPCG's rules forbid.
   static Techniques for_solves();
