@@ -119,6 +119,11 @@ add_custom_target(find_commit BYPRODUCTS ${commit_source}
 add_library(strata_app STATIC
   ${commit_source}
   app/commands.cpp
+  app/compare/findings.cpp
+  app/compare/history.cpp
+  app/compare/result_files.cpp
+  app/compare/speed_table.cpp
+  app/compare/speeds.cpp
   app/compare_command.cpp
   app/guarded_main.cpp
   app/hardware_plan.cpp
@@ -150,7 +155,6 @@ add_library(strata_app STATIC
   app/settings/sources.cpp
   app/settings/yaml_document.cpp
   app/solve_command.cpp
-  app/speeds.cpp
   app/sweep/flag_axes.cpp
   app/sweep/journal.cpp
   app/sweep/launcher.cpp

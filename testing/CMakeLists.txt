@@ -106,6 +106,10 @@ target_compile_options(end_to_end_tests PRIVATE -O0)
 precompile(end_to_end_tests <gmock/gmock.h> <nlohmann/json.hpp>)
 add_dependencies(end_to_end_tests xhpcg xhpcg_with_test_modules ${plug_ins})
 
+add_executable(draw_page draw_page.cpp)
+target_link_libraries(draw_page PRIVATE strata_app strata_modules)
+add_dependencies(end_to_end_tests draw_page)
+
 add_test(NAME unit COMMAND unit_tests)
 set_tests_properties(unit PROPERTIES LABELS unit)
 add_test(NAME end_to_end COMMAND end_to_end_tests --gtest_filter=-Slow*:${STRATA_SKIPPED_TESTS})

@@ -5,8 +5,8 @@
 #include <algorithm>
 #include <array>
 
+#include "app/compare/speeds.hpp"
 #include "app/settings/sources.hpp"
-#include "app/speeds.hpp"
 #include "app/sweep/workload.hpp"
 
 namespace strata {
@@ -28,7 +28,7 @@ constexpr std::array commands{
     Command{.id = Id::sweep, .name = "sweep", .summary = "Run every combination in a setup file, and plot the results",
             .execute = sweep_command, .take_arguments = take_setup, .merges_files = false,
             .read_speeds = sweep_speeds},
-    Command{.id = Id::compare, .name = "compare", .summary = "Compare results or HPCG reports with a baseline",
+    Command{.id = Id::compare, .name = "compare", .summary = "Compare results or HPCG reports with a baseline, or a folder of them over time",
             .execute = compare_command, .take_arguments = take_results},
     Command{.id = Id::list, .name = "list", .summary = "The modules and techniques, with their rule classes",
             .execute = list_command, .take_arguments = take_box_and_time},

@@ -53,7 +53,7 @@ int help_command(const Communicator& world, const Settings& /*settings*/) {
       "Usage: [mpirun -np N] xhpcg [run|verify] [NX NY NZ [RT]] [options]\n"
       "       [mpirun -np N] xhpcg solve [MATRIX] [options]\n"
       "       [mpirun -np N] xhpcg sweep SETUP.yaml [options]\n"
-      "       xhpcg compare RESULT RESULT... [options]\n\nCommands:");
+      "       xhpcg compare FOLDER | BASELINE RESULT... [options]\n\nCommands:");
   for (const Command& command : all_commands()) {
     say(world, "  {:<9}{}", command.name, command.summary);
   }

@@ -3,10 +3,10 @@
 #include <cstdint>
 #include <functional>
 
+#include "app/compare/speeds.hpp"
 #include "app/settings/geometry_options.hpp"
 #include "app/settings/run_request.hpp"
 #include "app/settings/sources.hpp"
-#include "app/speeds.hpp"
 #include "strata/systems/market_syntax.hpp"
 
 namespace strata {

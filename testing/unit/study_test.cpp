@@ -1,9 +1,9 @@
 #include <random>
 
+#include "app/compare/speeds.hpp"
 #include "app/output/table.hpp"
 #include "app/page/results.hpp"
 #include "app/settings/sources.hpp"
-#include "app/speeds.hpp"
 #include "app/system/files.hpp"
 #include "testing/unit/support.hpp"
 
@@ -137,12 +137,12 @@ TEST(Speeds, ComeFromEitherFormOfReport) {
               "ok");
   }
   EXPECT_THAT([] { parse_speeds("GFLOP/s Summary::Raw MG=4,5\n", "r"); }, refuses("not a speed"));
-  EXPECT_THAT([] { parse_speeds("{\"command\": 1", "r"); }, refuses("holds no speeds"));
-  for (const char* text : {R"({"command": "list"})", R"({"command": "fly"})",
+  EXPECT_THAT([] { parse_speeds("{\"command\": 1", "r"); }, refuses("cut short or damaged"));
+  for (const char* text : {R"({"command": "list"})", R"({"command": "fly"})", R"({"a": 1})",
                            R"({"command": "sweep", "of": "sweep"})"}) {
     EXPECT_THAT([&] { parse_speeds(text, "r"); }, refuses("holds no speeds")) << text;
   }
-  EXPECT_THAT([] { parse_speeds("{\"a\": 1}", "r"); }, refuses("not a result of xhpcg"));
+  EXPECT_THAT([] { parse_speeds(R"({"command": "solve"})", "r"); }, refuses("not a whole result"));
 }
 
 TEST(Speeds, ComeFromStoredResultsOfEverySchema) {

@@ -32,7 +32,7 @@ void require_writable(const Communicator& world, const Settings& settings,
   world.on_root([&] {
     std::vector<InputFile> used_files = std::move(more_inputs);
     std::ranges::copy(input_files(settings), std::back_inserter(used_files));
-    for (const std::string_view option : {"output", "json", "html"}) {
+    for (const std::string_view option : {"output", "json", "csv", "html"}) {
       const Settings::Value* const value = settings.find(option);
       if (value == nullptr) continue;
       const Settings::Value* const guess = settings.find("guess");

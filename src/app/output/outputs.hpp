@@ -18,9 +18,9 @@ struct InputFile {
 /// Returns the input files that the settings name, and hpcg.dat.
 std::vector<InputFile> input_files(const Settings& settings);
 
-/// All ranks must call this. It throws if --output, --json or --html names a file that cannot be
-/// written, that another of them names, or that is an input. Commands call it before their work, so
-/// that no result is lost.
+/// All ranks must call this. It throws if --output, --json, --csv or --html names a file that
+/// cannot be written, that another of them names, or that is an input. Commands call it before
+/// their work, so that no result is lost.
 void require_writable(const Communicator& world, const Settings& settings,
                       std::vector<InputFile> more_inputs = {});
 

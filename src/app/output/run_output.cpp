@@ -233,6 +233,10 @@ Json results_json(const Plan& plan, const Measurements& measured) {
     json["stream_gbs"] = measured.stream_gbs;
     json["true_residual"] = measured.proof.true_residual;
   }
+  json["drift"] = measured.sets.count() > 1 ? Json(rating.last_over_first() - 1) : Json();
+  if (!measured.sets.ranks.empty()) {
+    json["median_compute_seconds"] = median_compute_seconds(measured.sets.ranks);
+  }
   Json kernels;
   for (const Rating::Kernel& kernel : rating.kernels) {
     Json& entry = kernels[std::string(kernel.name)] = cost_json(kernel.cost);

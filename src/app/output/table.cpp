@@ -21,6 +21,11 @@ std::string cell_of(const Json& value, int digits) {
   return value.is_null() ? "" : value.dump();
 }
 
+std::string printable(std::string text) {
+  std::ranges::replace_if(text, [](unsigned char byte) { return byte < ' '; }, '?');
+  return text;
+}
+
 std::string aligned(const Table& table) {
   std::vector<std::size_t> widths(table.front().size());
   for (const std::vector<std::string>& row : table) {
@@ -29,7 +34,7 @@ std::string aligned(const Table& table) {
   std::string text;
   for (const std::vector<std::string>& row : table) {
     for (std::size_t k = 0; k < row.size(); ++k) {
-      text.append("  ").append(row[k]).append(widths[k] - width_of(row[k]), ' ');
+      text.append("  ").append(printable(row[k])).append(widths[k] - width_of(row[k]), ' ');
     }
     text.erase(text.find_last_not_of(' ') + 1);
     text += '\n';

@@ -13,6 +13,9 @@ using Table = std::vector<std::vector<std::string>>;
 /// A floating-point number gets so many significant digits, and null gives an empty cell.
 std::string cell_of(const Json& value, int digits);
 
+/// Replaces control characters, with which a file's text could break a line or steer a terminal.
+std::string printable(std::string text);
+
 /// Returns the table as text for a terminal, with its columns padded.
 std::string aligned(const Table& table);
 

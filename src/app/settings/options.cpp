@@ -95,12 +95,13 @@ std::vector<Option> make_options() {
     Option{"repeats", whole, "N", {sweep}, "", "How often each point runs; 1 by default"},
     Option{"launcher", words, "WORDS", {sweep}, "", "What starts a point, such as 'srun -n {ranks} -c {threads}'; by default this build's mpiexec"},
     Option{"title", text, "TEXT", {sweep}, "", "The heading of the page; the setup's name by default"},
-    Option{"results", words, "FILES", {compare}, "", "The same as RESULT...: reports or JSON files, the baseline first"},
+    Option{"results", words, "FILES", {compare}, "", "The same as RESULT...: reports, JSON files or folders of them. A baseline comes first"},
     Option{"threshold", text, "P%", {compare}, "", "The loss of speed beyond which it exits with status 1; 5% by default"},
-    Option{"html", path, "FILE", {run, solve, sweep}, "", "Also write the results as a page with plots"},
+    Option{"csv", path, "FILE", {compare}, "", "Also write a row for each result as CSV"},
+    Option{"html", path, "FILE", {run, solve, sweep, compare}, "", "Also write the results as a page with plots"},
     Option{"setup", path, "FILE", every, "", "Read options from a YAML file; flags override it"},
     Option{"json", path, "FILE", every, "", "Also write the results as JSON"},
-    Option{"output-dir", path, "DIR", every, "", "Where a run's report and a sweep's files go; the working directory by default. A solve adds its page"},
+    Option{"output-dir", path, "DIR", every, "", "Where the files of a run, a sweep or a history go; the working directory by default. A solve adds its page"},
   };
   // clang-format on
   const std::vector<Option> derived = options_of_modules();
