@@ -104,7 +104,7 @@ TEST_F(Page, OfARunStatesItsVerdictSetsDriftSlowestRankAndEnergy) {
   const Json seen = open({"run.html", "official.html", "bare.html"});
 
   EXPECT_THAT(texts(seen[0]["banners"]), ElementsAre(StartsWith("Not for submission. The timed")));
-  EXPECT_THAT(text(seen[0]["top"]), AllOf(HasSubstr("Timed sets: 1 of"), HasSubstr("Drift: "),
+  EXPECT_THAT(text(seen[0]["top"]), AllOf(HasSubstr("Timed sets: 1, with"), HasSubstr("Drift: "),
                                           HasSubstr("Slowest rank: 0 on ")));
   EXPECT_THAT(
       column(seen[0]["figures"], "title"),
@@ -113,7 +113,7 @@ TEST_F(Page, OfARunStatesItsVerdictSetsDriftSlowestRankAndEnergy) {
 
   EXPECT_THAT(texts(seen[1]["banners"]), ElementsAre("Fit for submission."));
   for (const char* line :
-       {"Rating: 51,235 GFLOP/s", "Timed sets: 3,000 of", "Drift: -3.1%", markup,
+       {"Rating: 51,235 GFLOP/s", "Timed sets: 3,000, with", "Drift: -3.1%", markup,
         "on nid[000000-001249]", "7777 on nid000972, which computed for 1,760 s, +10.0% over",
         "900,000,000 J at 500,000 W, 0.1025 GFLOP/s per watt. Measured: cpu 700,000,000 J"}) {
     EXPECT_THAT(text(seen[1]["top"]), HasSubstr(line));
@@ -168,7 +168,7 @@ TEST_F(Page, OfASweepPlotsItsStepsAndKeepsNamesAsText) {
   const Json by_case = figure_of(seen, "Rating by case");
   EXPECT_THAT(texts(by_case["labels"]), Contains("Rating (GFLOP/s)"));
   EXPECT_EQ(by_case["series"][1]["data"][0], json("results.json")["points"][2]["gflops"]);
-  EXPECT_THAT(text(seen["text"]), AllOf(StartsWith(markup), HasSubstr("Single runs cannot show")));
+  EXPECT_THAT(text(seen["text"]), AllOf(StartsWith(markup), HasSubstr("Single runs cannot tell")));
 }
 
 TEST_F(Page, OfASweepRanksOnlyWhatItsRunsTellApart) {

@@ -157,12 +157,15 @@ export function ablationFigures(study) {
   const share = (label, color, read) => ({
     label,
     color,
-    data: ratings.map((now, index) => ({value: read(now, ratings[index - 1] ?? now)})),
+    data: ratings.map((now, index) => ({
+      value: read(now, ratings[index - 1] ?? now),
+      range: color === colors.gain ? study.rangeAt(points[index]) : undefined,
+    })),
   });
   return [
     study.captioned(section, {
       title: 'Ablation: what each step adds',
-      note: "Grey and green together are the step's rating.",
+      note: "Grey and green together are the step's rating. Whiskers span its runs, if there are several.",
       stacked: true,
       x: {title: study.metric.title},
       y: {title: 'Step', labels: study.namesOf('case')},

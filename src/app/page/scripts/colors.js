@@ -1,4 +1,4 @@
-// Red is kept for failures. The first six colours are Okabe and Ito's, for colour-blind readers.
+// Red is kept for failures. The first five colours are Okabe and Ito's, for colour-blind readers.
 
 export const colors = {
   ink: '#1c2530',
@@ -9,19 +9,10 @@ export const colors = {
   loss: '#f3c4bd',
 };
 
+// prettier-ignore
 const palette = [
-  '#0072b2',
-  '#e69f00',
-  '#009e73',
-  '#cc79a7',
-  '#56b4e9',
-  '#f0e442',
-  '#7b5ea7',
-  '#7f7f00',
-  '#8c564b',
-  '#004d40',
-  '#ffb59e',
-  '#1a237e',
+  '#0072b2', '#e69f00', '#009e73', '#cc79a7', '#56b4e9', '#7b5ea7',
+  '#8c564b', '#b5a800', '#004d40', '#ffb59e', '#1a237e', '#566270',
 ];
 
 /** @param {number} number */

@@ -93,16 +93,8 @@ function solveStages(result) {
   const divided = (whole, seconds, costs = {}) => {
     /** @type {Times} */
     const parts = Object.entries(costs).map(([name, cost]) => [`${whole}: ${name.replaceAll('_', ' ')}`, cost.seconds]);
-    return [
-      ...parts,
-      [
-        `${whole}: not itemised`,
-        Math.max(
-          0,
-          parts.reduce((left, [, time]) => left - time, seconds),
-        ),
-      ],
-    ];
+    const rest = Math.max(0, seconds - parts.reduce((sum, [, time]) => sum + time, 0));
+    return [...parts, [parts.length > 0 ? `${whole}: other` : whole, rest]];
   };
   return [
     ...divided('set-up', result.setup_seconds ?? 0, result.stages),

@@ -27,5 +27,14 @@ export function part(id) {
  * @param {Line[]} lines
  */
 export function addLines(parent, lines) {
-  for (const {text, tone} of lines) element(parent, 'p', text, tone);
+  for (const {text, tone, detail, folded} of lines) {
+    if (folded) {
+      const box = element(parent, 'details');
+      element(box, 'summary', text, tone);
+      addLines(box, folded);
+    } else {
+      const line = element(parent, 'p', text, tone);
+      if (detail) element(line, 'span', ` ${detail}`, 'detail');
+    }
+  }
 }

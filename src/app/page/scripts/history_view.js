@@ -1,8 +1,7 @@
 // The page of a comparison, which follows each series of like results over time.
 import {colorOf, colors} from './colors.js';
-import {firstFew} from './lists.js';
 import {tableOf} from './table.js';
-import {abbreviated, counted, formatTime, formatValue, metrics, percent, signedPercent} from './text.js';
+import {abbreviated, counted, formatTime, formatValue, listing, metrics, percent, signedPercent} from './text.js';
 /** @import {Comparison, Figure, Line, PastResult, PastSeries, Series, View} from './types.js' */
 
 const seriesAtOnce = 12;
@@ -75,11 +74,11 @@ function historyTable({title, metric, results}) {
  */
 function findingLines({regressions, not_compared: skipped, threshold_percent: threshold}) {
   /** @type {(heading: string, tone: Line['tone'], findings: string[]) => Line[]} */
-  const listing = (heading, tone, findings) =>
-    findings.length > 0 ? [{text: heading, tone}, ...firstFew(findings, 8).map(text => ({text}))] : [];
+  const headed = (heading, tone, findings) =>
+    findings.length > 0 ? [{text: heading, tone}, ...listing(findings, 6)] : [];
   const lines = [
-    ...listing(`${counted(regressions.length, 'regression')}.`, 'failed', regressions),
-    ...listing(`${formatValue(skipped.length)} could not be compared.`, 'warning', skipped),
+    ...headed(`${counted(regressions.length, 'regression')}.`, 'failed', regressions),
+    ...headed(`${counted(skipped.length, 'result')} could not be compared.`, 'warning', skipped),
   ];
   return lines.length > 0
     ? lines

@@ -32,13 +32,3 @@ export function groupsOf(items, keyOf) {
 export function extent(values) {
   return [values.reduce((a, b) => Math.min(a, b), Infinity), values.reduce((a, b) => Math.max(a, b), -Infinity)];
 }
-
-/**
- * Returns the first texts, and a last one that counts the rest.
- * @param {string[]} texts
- * @param {number} most
- */
-export function firstFew(texts, most) {
-  if (texts.length <= most) return texts;
-  return [...texts.slice(0, most - 1), `and ${(texts.length - most + 1).toLocaleString('en')} more`];
-}

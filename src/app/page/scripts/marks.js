@@ -38,9 +38,13 @@ export function marks(figure) {
             stroke(chart.ctx, whisker, colors.ink, 1);
           }
           if (!failed) return;
-          // A cross without a value stands at the edge, and those of different series stand apart.
-          if (value === null && bars) x = chart.chartArea.left + 9;
-          if (value === null && !bars) y = chart.chartArea.bottom - 9 - 12 * (number % 8);
+          // A cross without a value stands at the edge, where it cannot pass for a measurement.
+          const {left, top, bottom} = chart.chartArea;
+          if (value === null && bars) x = left + 9;
+          if (value === null && !bars) {
+            y = top - 9;
+            stroke(chart.ctx, `M${x} ${top}V${bottom}`, colors.loss, 1);
+          }
           const cross = `M${x - 4} ${y - 4}l8 8m0 -8l-8 8`;
           stroke(chart.ctx, cross, 'white', 5);
           stroke(chart.ctx, cross, colors.failure, 2.5);

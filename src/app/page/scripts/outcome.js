@@ -30,13 +30,13 @@ function toleranceText({tolerance, absolute_tolerance: absolute}) {
 
 /** @param {Point} point */
 export function outcomeOf({status, error, result}) {
-  if (error) return `${status}: ${error}`;
+  if (error) return {text: `${status}:`, detail: error};
   const words = statusWords[status === 'ok' ? (result.status ?? '') : status] ?? status;
-  if (result.tolerance === undefined) return [`${words}.`, ...(result.reasons ?? [])].join(' ');
-  return (
-    `${words} after ${counted(result.iterations ?? 0, 'iteration')}. ` +
-    `The true residual is ${formatValue(result.residual)}, and the tolerance ${toleranceText(result)}.`
-  );
+  if (result.tolerance === undefined) return {text: `${words}.`, detail: (result.reasons ?? []).join(' ')};
+  return {
+    text: `${words} after ${counted(result.iterations ?? 0, 'iteration')}.`,
+    detail: `The true residual is ${formatValue(result.residual)}, and the tolerance ${toleranceText(result)}.`,
+  };
 }
 
 /**
@@ -45,5 +45,6 @@ export function outcomeOf({status, error, result}) {
  */
 export function failureOf(point) {
   const cause = point.status === 'breakdown' ? point.result.notes?.at(-1) : undefined;
-  return outcomeOf(point) + (cause ? ` Last note: ${cause}.` : '');
+  const {text, detail} = outcomeOf(point);
+  return `${text} ${detail}` + (cause ? ` Last note: ${cause}.` : '');
 }

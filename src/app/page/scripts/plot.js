@@ -1,9 +1,9 @@
 // Draws figures with Chart.js, which the build has put into the page if it found it.
 import {addLines, element} from './dom.js';
-import {extent, firstFew} from './lists.js';
+import {extent} from './lists.js';
 import {marks} from './marks.js';
 import {numberScale, rowScale, wrapped} from './scales.js';
-import {formatValue, inTone} from './text.js';
+import {formatValue, listing} from './text.js';
 /** @import {Figure, Series} from './types.js' */
 /** @import {ChartConfiguration, TooltipItem} from 'chart.js' */
 
@@ -12,7 +12,7 @@ const Plot = Reflect.get(window, 'Chart');
 
 /** @param {Series} series */
 function lineDataset({label, color, data, style}) {
-  const radius = style === 'dots' ? (data.length > 200 ? 1.5 : 3) : style === 'dashed' || data.length > 40 ? 0 : 3;
+  const crowded = data.length > (style === 'dots' ? 200 : 40);
   return {
     label,
     data: data.map(({at, value}) => ({x: at ?? NaN, y: value ?? NaN})),
@@ -21,7 +21,7 @@ function lineDataset({label, color, data, style}) {
     borderWidth: style ? 1.5 : 2,
     borderDash: style === 'dashed' ? [6, 4] : [],
     showLine: style !== 'dots',
-    pointRadius: radius,
+    pointRadius: style === 'dashed' ? 0 : crowded ? 1.25 : 3,
     clip: 6,
   };
 }
@@ -58,7 +58,7 @@ function layOut(figure, width) {
   const options = {
     animation: /** @type {const} */ (false),
     maintainAspectRatio: false,
-    layout: {padding: {top: 6, right: 6}},
+    layout: {padding: {top: 16, right: 6}},
     plugins: {legend: {display: false}, tooltip: tooltip(figure)},
   };
   const plugins = [marks(figure)];
@@ -79,8 +79,9 @@ function layOut(figure, width) {
   // Chart.js gives the labels at most half of the width, and cuts off the rest.
   const labels = figure.y.labels.map(label => wrapped(label, Math.min(width / 2 - 45, 260)));
   const rowHeight = 8 + Math.max(15 * extent(labels.map(lines => lines.length))[1], stacked ? 0 : 12 * series.length);
+  const totals = labels.map((_, row) => series.reduce((sum, one) => sum + (one.data[row]?.value ?? 0), 0));
   const scales = {
-    x: {...numberScale(figure.x, values, width / 2), stacked},
+    x: {...numberScale(figure.x, stacked ? [...values, ...totals] : values, width / 2), stacked},
     y: {...rowScale(figure.y, labels), stacked},
   };
   return {
@@ -90,7 +91,7 @@ function layOut(figure, width) {
       plugins,
       options: {...options, scales, indexAxis: 'y'},
     },
-    height: Math.max(200, 70 + rowHeight * labels.length),
+    height: Math.max(240, 80 + rowHeight * labels.length),
   };
 }
 
@@ -151,7 +152,7 @@ export function drawFigures(parent, figures) {
     } else {
       element(box, 'p', 'No point has a result here.');
     }
-    addLines(element(box, 'div', '', 'failures'), inTone('bad', firstFew(figure.failures ?? [], 5)));
+    addLines(element(box, 'div', '', 'failures'), listing(figure.failures ?? [], 2, 'bad'));
   });
 }
 

@@ -1,6 +1,6 @@
 // The lines at the top of the page of one result.
 import {hasFailed, outcomeOf} from './outcome.js';
-import {counted, formatTime, formatValue, inTone, signedPercent} from './text.js';
+import {formatTime, formatValue, listing, signedPercent} from './text.js';
 /** @import {Study} from './study.js' */
 /** @import {Line, Point, Result} from './types.js' */
 
@@ -16,7 +16,7 @@ function verdictLines(study, point) {
   const lines = [];
   if (point.status !== 'ok' || result.tolerance !== undefined) {
     lines.push({
-      text: outcomeOf(point),
+      ...outcomeOf(point),
       tone: hasFailed(point) ? 'failed' : point.status === 'ok' ? 'passed' : 'warning',
     });
   }
@@ -32,7 +32,7 @@ function verdictLines(study, point) {
   if (result.submittable) lines.push({text: 'Fit for submission.', tone: 'passed'});
   if (result.submittable === false) {
     const reasons = hasFailed(point) ? [] : (result.reasons ?? []);
-    lines.push({text: ['Not for submission.', ...reasons].join(' '), tone: 'warning'});
+    lines.push({text: 'Not for submission.', detail: reasons.join(' '), tone: 'warning'});
   }
   return lines;
 }
@@ -42,7 +42,7 @@ function setLines({sets, iterations = 0, seconds, drift, timed_start: start, tim
   if (!sets) return [];
   const when = start && end ? `, from ${formatTime(start)} to ${formatTime(end)} UTC` : '';
   return [
-    `Timed sets: ${formatValue(sets)} of ${counted(iterations, 'iteration')}, in ${formatValue(seconds)} s${when}.`,
+    `Timed sets: ${formatValue(sets)}, with ${iterations} iterations each, in ${formatValue(seconds)} s${when}.`,
     typeof drift === 'number'
       ? `Drift: ${signedPercent(drift)} from the first tenth of the sets to the last.`
       : 'Drift: unknown, as it takes two sets.',
@@ -80,5 +80,5 @@ function energyLines({joules, watts, gflops_per_watt: efficiency, joules_by_part
 export function resultSummary(study, point) {
   const {result} = point;
   const facts = [...setLines(result), ...rankLines(result), ...energyLines(result)];
-  return [...verdictLines(study, point), ...facts.map(text => ({text})), ...inTone('note', result.notes ?? [])];
+  return [...verdictLines(study, point), ...facts.map(text => ({text})), ...listing(result.notes ?? [], 8, 'note')];
 }

@@ -4,6 +4,13 @@ import {extent} from './lists.js';
 import {formatTime, formatValue} from './text.js';
 /** @import {Axis} from './types.js' */
 
+/**
+ * @typedef {object} Ticks
+ * @property {number[]} ticks
+ * @property {[number, number]} [span] By default, the axis ends at its first and last tick.
+ * @property {(tick: number) => string} [write]
+ */
+
 /** A letter of the plots' font is seldom wider than so many pixels. */
 const letterWidth = 7.5;
 
@@ -16,6 +23,21 @@ export function wrapped(label, pixels) {
   const letters = Math.max(8, Math.floor(pixels / letterWidth));
   const line = new RegExp(`.{1,${letters}}(?= |$)|.{1,${letters - 1}}[-/:_,]|.{1,${letters}}`, 'gu');
   return (label.match(line) ?? ['']).map(text => text.trim());
+}
+
+/**
+ * Returns round numbers from zero. The axis ends just beyond the values, so that they fill it.
+ * @param {number[]} values
+ * @param {number} count There are at most so many steps.
+ * @param {number} leastStep
+ * @returns {Ticks}
+ */
+function fromZero(values, count, leastStep) {
+  const end = 1.04 * (Math.max(extent(values)[1], leastStep) || 1);
+  const power = 10 ** Math.floor(Math.log10(end / count));
+  const step = Math.max(leastStep, power * ([1, 2, 5].find(digit => digit * power * count >= end) ?? 10));
+  const ticks = Array.from({length: Math.floor(end / step) + 1}, (_, index) => Number((index * step).toPrecision(6)));
+  return {ticks, span: [0, end]};
 }
 
 /**
@@ -34,6 +56,7 @@ function decades(values) {
 /**
  * Returns round times around the values, in milliseconds, and the way to write them.
  * @param {number[]} values
+ * @returns {Ticks}
  */
 function dates(values) {
   const [minute, hour, day] = [60e3, 3600e3, 86400e3];
@@ -57,7 +80,7 @@ function dates(values) {
   const start = step * Math.floor(first / step);
   const ticks = Array.from({length: Math.floor((last - start) / step) + 2}, (_, index) => start + index * step);
   const [from, to] = step >= day ? [0, 10] : step >= minute ? [5, 16] : [11, 19];
-  return {ticks, write: (/** @type {number} */ time) => formatTime(new Date(time).toISOString()).slice(from, to)};
+  return {ticks, write: time => formatTime(new Date(time).toISOString()).slice(from, to)};
 }
 
 /** @param {number} value */
@@ -99,34 +122,36 @@ export function rowScale(axis, labels) {
  * @param {Axis} axis
  * @param {number[]} values All that the axis must span.
  * @param {number} width A horizontal axis is at least so many pixels long. This is 0 for a vertical one.
+ * @returns {Ticks}
+ */
+function ticksOf({kind, ticks}, values, width) {
+  if (ticks) return {ticks};
+  if (kind === 'date') return dates(values);
+  if (kind === 'log') return {ticks: decades(values)};
+  return fromZero(values, width > 0 ? Math.min(10, width / 35) : 8, kind === 'count' ? 1 : 0);
+}
+
+/**
+ * @param {Axis} axis
+ * @param {number[]} values
+ * @param {number} width
  */
 export function numberScale(axis, values, width) {
   const log = axis.kind === 'log';
-  const {ticks, write} =
-    axis.kind === 'date' ? dates(values) : {ticks: axis.ticks ?? (log ? decades(values) : null), write: tickText};
-  const callback = (/** @type {number | string} */ value) => write(Number(value));
-  const scale = {
-    ...commonOptions(axis),
-    type: /** @type {'linear' | 'logarithmic'} */ (log ? 'logarithmic' : 'linear'),
-  };
-  if (!ticks) {
-    const precision = axis.kind === 'count' ? 0 : undefined;
-    const maxTicksLimit = width > 0 ? Math.max(3, Math.floor(width / 55)) : 9;
-    return {
-      ...scale,
-      beginAtZero: true,
-      suggestedMax: extent(values)[1],
-      ticks: {callback, precision, maxTicksLimit, maxRotation: 0},
-    };
-  }
-  const [min, max] = extent(ticks);
+  const {ticks, span: [min, max] = extent(ticks), write = tickText} = ticksOf(axis, values, width);
   const place = log ? Math.log : Number;
   /** @param {number} tick */
   const pixelOf = tick => (width * (place(tick) - place(min))) / (place(max) - place(min));
   const shown = width > 0 ? withRoom(ticks, pixelOf, tick => letterWidth * (write(tick).length + 1)) : ticks;
-  /** @param {{ticks: {value: number}[]}} built */
-  const afterBuildTicks = built => {
-    built.ticks = shown.map(value => ({value}));
+  return {
+    ...commonOptions(axis),
+    type: /** @type {'linear' | 'logarithmic'} */ (log ? 'logarithmic' : 'linear'),
+    min,
+    max,
+    /** @param {{ticks: {value: number}[]}} built */
+    afterBuildTicks(built) {
+      built.ticks = shown.map(value => ({value}));
+    },
+    ticks: {callback: (/** @type {number | string} */ value) => write(Number(value)), autoSkip: false, maxRotation: 0},
   };
-  return {...scale, min, max, afterBuildTicks, ticks: {callback, autoSkip: false, maxRotation: 0}};
 }

@@ -1,9 +1,8 @@
 // What the page shows of a run that screened its nodes or GPUs, which are both called hosts here.
 import {colorOf, colors} from './colors.js';
 import {levelLine} from './curve_figures.js';
-import {firstFew} from './lists.js';
 import {tableOf} from './table.js';
-import {counted, formatValue, inTone, percent, signedPercent} from './text.js';
+import {counted, formatValue, listing, percent, signedPercent} from './text.js';
 /** @import {Figure, Host, Line, Screening, Series, View} from './types.js' */
 
 /** @param {Host} host */
@@ -45,7 +44,7 @@ function screeningLines({unit, rule, median_gflops: median, exclude, coupled}, h
       ? [{text: `No outlier ${among}`, tone: 'passed'}]
       : [
           {text: `${counted(outliers.length, 'outlier')} ${among}`, tone: 'failed'},
-          ...inTone('bad', firstFew(reasons, 6)),
+          ...listing(reasons, 5, 'bad'),
           {text: `--exclude=${exclude}`, tone: 'code'},
         ];
   lines.push({text: `The median ${noun} rates ${formatValue(median)} GFLOP/s on a problem of its own.`});

@@ -1,7 +1,7 @@
 // The lines at the top of a sweep's page, which rank its points as far as their runs allow.
-import {extent, firstFew, groupsOf} from './lists.js';
+import {extent, groupsOf} from './lists.js';
 import {failureOf, hasFailed} from './outcome.js';
-import {counted, formatValue, inTone} from './text.js';
+import {counted, formatValue, listing} from './text.js';
 /** @import {Study} from './study.js' */
 /** @import {Line, Point} from './types.js' */
 
@@ -22,24 +22,27 @@ function fastestFirst(study, points) {
  */
 function ranking(study, points, axes) {
   const [first, ...others] = fastestFirst(study, points);
-  const name = axes.length > 0 ? `, with ${study.nameOf(first, axes)}` : '';
-  const winner = `${formatValue(study.valueAt(first))} ${study.metric.unit}${name}.`;
-  if (others.length === 0) return {winner, doubt: ''};
-  if (first.repeats < 2 || others[0].repeats < 2)
-    return {winner, doubt: 'Single runs cannot show whether that lead is more than noise.'};
+  const winner = `${formatValue(study.valueAt(first))} ${study.metric.unit}, with ${study.nameOf(first, axes)}.`;
+  if (others.length === 0 || points.some(({repeats}) => repeats < 2)) return {winner, overlap: ''};
   const [low, high] = study.rangeAt(first);
   const rivals = others.filter(point => study.rangeAt(point)[0] <= high && study.rangeAt(point)[1] >= low);
-  const names = firstFew(
-    rivals.map(point => study.nameOf(point, axes)),
-    3,
-  ).join('; ');
-  return {
-    winner,
-    doubt:
-      rivals.length > 0
-        ? `There is no clear winner: its runs overlap those of ${names}.`
-        : "Its runs overlap no other point's.",
-  };
+  if (rivals.length === 0) return {winner, overlap: "Its runs overlap no other point's."};
+  const more = rivals.length > 1 ? ` and ${formatValue(rivals.length - 1)} more` : '';
+  const overlap = `There is no clear winner: its runs overlap those of ${study.nameOf(rivals[0], axes)}${more}.`;
+  return {winner, overlap};
+}
+
+/**
+ * @param {Study} study
+ * @param {Point[]} group The points of one problem.
+ */
+function groupRanking(study, group) {
+  const [first] = group;
+  if (group.length === 1) return `${study.nameOf(first)}: ${formatValue(study.valueAt(first))} ${study.metric.unit}.`;
+  const varying = study.axes.filter(axis => group.some(point => point.axes[axis] !== first.axes[axis]));
+  const shared = study.axes.filter(axis => !varying.includes(axis));
+  const {winner, overlap} = ranking(study, group, varying);
+  return `${study.metric.best} for ${study.nameOf(first, shared) || first.problem}: ${winner} ${overlap}`;
 }
 
 /**
@@ -53,29 +56,19 @@ function rankingLines(study, points) {
   const groups = groupsOf(points, ({problem, result}) => `${problem} ${result.matrix}`);
   // The size follows the ranks, but a search for the best ranks and threads still has a winner.
   const dividesMachine = isRate && study.axes.every(axis => axis === 'ranks' || axis === 'threads');
+  const ranked = dividesMachine ? points.length > 1 : points.length > groups.length;
+  const noise = ranked && points.some(({repeats}) => repeats < 2) ? 'Single runs cannot tell a lead from noise.' : '';
   if (groups.length === 1 || dividesMachine) {
-    const {winner, doubt} = ranking(study, points, study.axes);
-    return [
-      {text: `${best}: ${winner}`, tone: 'headline'},
-      {text: (groups.length > 1 ? 'The points differ in size. ' : '') + doubt},
-    ];
+    const {winner, overlap} = ranking(study, points, study.axes);
+    const sizes = groups.length > 1 ? 'The points differ in size. ' : '';
+    return [{text: `${best}: ${winner}`, tone: 'headline'}, {text: sizes + overlap + noise}];
   }
   const [least, most] = extent(points.map(point => Number(study.valueAt(point)))).map(formatValue);
-  const rankings = groups
-    .filter(group => group.length > 1 || groups.length <= 3)
-    .map(group => {
-      const shared = study.axes.filter(axis => group.every(point => point.axes[axis] === group[0].axes[axis]));
-      const {winner, doubt} = ranking(
-        study,
-        group,
-        study.axes.filter(axis => !shared.includes(axis)),
-      );
-      return `${best} for ${study.nameOf(group[0], shared) || group[0].problem}: ${winner} ${doubt}`;
-    });
+  const rankings = ranked ? groups.map(group => groupRanking(study, group)) : [];
   return [
     {text: `${name}s from ${least} to ${most} ${unit}.`, tone: 'headline'},
-    {text: `Only points of the same problem and rules are ranked, and there are ${groups.length} such groups.`},
-    ...firstFew(rankings, 6).map(text => ({text})),
+    {text: `The points have ${groups.length} different problems or rules, so there is no single winner. ${noise}`},
+    ...listing(rankings, 3),
   ];
 }
 
@@ -95,7 +88,7 @@ export function sweepSummary(study) {
       tone: 'failed',
     });
     const reasons = failed.map(point => `${study.nameOf(point)} – ${failureOf(point)}`);
-    lines.push(...inTone('bad', firstFew(reasons, 5)));
+    lines.push(...listing(reasons, 3, 'bad'));
   }
   if (pending.length > 0) {
     lines.push({

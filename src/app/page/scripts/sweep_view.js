@@ -9,7 +9,7 @@ import {resultSummary} from './result_summary.js';
 import {screeningView} from './screening.js';
 import {sweepSummary} from './sweep_summary.js';
 import {tableOf} from './table.js';
-import {abbreviated, formatTime, inTone, percent} from './text.js';
+import {abbreviated, formatTime, listing, percent} from './text.js';
 /** @import {Study} from './study.js' */
 /** @import {Column} from './table.js' */
 /** @import {Line, NumberKey, Point, View} from './types.js' */
@@ -94,7 +94,7 @@ function buildLines(study) {
   return [
     {text: `${program}; ${listed(study, 'compiler')} ${listed(study, 'flags')}; ${listed(study, 'mpi')}`},
     {text: common.map(([name, text]) => `${name}: ${text}`).join('; ')},
-    ...inTone('bad', warnings),
+    ...listing(warnings, 5, 'bad'),
   ];
 }
 

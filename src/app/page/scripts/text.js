@@ -43,12 +43,18 @@ export function formatTime(iso) {
 }
 
 /**
- * @param {Line['tone']} tone
+ * Returns a line for each text. Those after the first few are folded away.
  * @param {string[]} texts
+ * @param {number} shown
+ * @param {Line['tone']} [tone]
  * @returns {Line[]}
  */
-export function inTone(tone, texts) {
-  return texts.map(text => ({text, tone}));
+export function listing(texts, shown, tone) {
+  const lines = texts.map(text => ({text, tone}));
+  const folded = lines.slice(shown);
+  return folded.length < 2
+    ? lines
+    : [...lines.slice(0, shown), {text: `${formatValue(folded.length)} more`, tone, folded}];
 }
 
 /**

@@ -154,7 +154,13 @@
 
 // What the page shows.
 
-/** @typedef {{text: string, tone?: 'headline' | 'passed' | 'warning' | 'failed' | 'bad' | 'note' | 'code'}} Line */
+/**
+ * @typedef {object} Line
+ * @property {string} text
+ * @property {'headline' | 'passed' | 'warning' | 'failed' | 'bad' | 'note' | 'code'} [tone]
+ * @property {string} [detail] This follows the text, in normal weight.
+ * @property {Line[]} [folded] A click on the text shows these.
+ */
 
 /**
  * @typedef {object} Axis
