@@ -54,10 +54,12 @@ void require_no_result_as_output(const Settings& settings) {
 /// Prints the findings, writes the files, and returns whether the comparison passed.
 bool conclude(const Communicator& world, const Settings& settings, const Findings& findings,
               const History& history, Json json) {
-  for (const std::string& line : findings.regressions)
+  for (const std::string& line : findings.regressions) {
     say(world, "Regression in {}", printable(line));
-  for (const std::string& line : findings.not_compared)
+  }
+  for (const std::string& line : findings.not_compared) {
     say(world, "Not compared in {}", printable(line));
+  }
   if (findings.passed()) {
     say(world, "No regression beyond {:g}% and the spread of repeats", findings.threshold_percent);
   }
@@ -67,8 +69,8 @@ bool conclude(const Communicator& world, const Settings& settings, const Finding
                    {"series", history.series()}});
   attempt_each({[&] { write_results(settings, json); },
                 [&] {
-                  if (settings.find("csv") != nullptr)
-                    write_file(settings.text("csv"), history.csv());
+                  if (settings.find("csv") == nullptr) return;
+                  write_file(settings.text("csv"), history.csv());
                 }});
   if (settings.find("html") != nullptr) say(world, "Page: {}", settings.text("html"));
   if (settings.find("csv") != nullptr) say(world, "CSV: {}", settings.text("csv"));
@@ -125,6 +127,10 @@ bool compare_over_time(const Communicator& world, const Settings& settings,
   say(world, "{}", history.text());
   say(world, "{} result(s) in {} series; {} other file(s) hold no result", count,
       history.series().size(), archive.other_files);
+  const auto alone =
+      std::count_if(history.series().begin(), history.series().end(),
+                    [](const Json& series) { return series.at("results").size() == 1; });
+  if (alone > 0) say(world, "{} series have one result, and so nothing to compare it with", alone);
   Findings findings = history.findings();
   std::ranges::copy(archive.unreadable, std::back_inserter(findings.not_compared));
   return conclude(world, settings, findings, history, Json::object());
@@ -140,8 +146,7 @@ bool compare(const Communicator& self, Settings settings) {
       files.push_back({.path = *file, .origin = "one of the results"});
     }
   }
-  // A sweep's folder stands for its results.json, unless there is nothing else to compare that
-  // with.
+  // A sweep's folder stands for its results.json, unless it is the only argument.
   const bool over_time =
       files.size() < paths.size() || (files.size() == 1 && files.front().path != paths.front());
   if (over_time || settings.find("output-dir") != nullptr) {

@@ -59,7 +59,7 @@ TEST_F(History, HoldsTheNewestAgainstTheMedianOfItsOwnSeries) {
   const Finished steady = shell("xhpcg compare nights");
   EXPECT_EQ(steady.status, 0) << steady.out;
   EXPECT_THAT(steady.out,
-              AllOf(HasSubstr("7 result(s) in 4 series"),
+              AllOf(HasSubstr("7 result(s) in 4 series"), HasSubstr("3 series have one result"),
                     ContainsRegex("2026-03-03T02:00:00 +5 +-50.0% ! +ok +n.1-4,9. +=1.1")));
   EXPECT_THAT(read("history.csv"),
               HasSubstr("\n2026-03-10T02:00:00.000Z,\"n[1-4,9]\",'=1+1,abc1234,"

@@ -101,15 +101,13 @@ export function historyView(comparison, choiceOf) {
   );
   const chosen = choiceOf('series', options) ?? 0;
   const shown = all.slice(chosen * seriesAtOnce, (chosen + 1) * seriesAtOnce);
+  const compared = all.filter(series => series.results.length > 1).length;
+  const overview =
+    `${counted(results.length, 'result')} in ${formatValue(all.length)} series of one problem each. ` +
+    `${formatValue(compared)} of the series have several results to compare.`;
   return {
     title: 'History of results',
-    lines: [
-      {
-        text: `${counted(results.length, 'result')} in ${formatValue(all.length)} series of one problem each.`,
-        tone: 'note',
-      },
-      ...findingLines(comparison),
-    ],
+    lines: [{text: overview, tone: 'note'}, ...findingLines(comparison)],
     menus: options.length > 1 ? [{name: 'series', options, chosen}] : [],
     figures: shown.filter(series => series.results.length > 1).map(historyFigure),
     tables: shown.map(historyTable),
