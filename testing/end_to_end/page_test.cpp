@@ -115,7 +115,7 @@ TEST_F(Page, OfARunStatesItsVerdictSetsDriftSlowestRankAndEnergy) {
   for (const char* line :
        {"Rating: 51,235 GFLOP/s", "Timed sets: 3,000, with", "Drift: -3.1%", markup,
         "on nid[000000-001249]", "7777 on nid000972, which computed for 1,760 s, +10.0% over",
-        "900,000,000 J at 500,000 W, 0.1025 GFLOP/s per watt. Measured: cpu 700,000,000 J"}) {
+        "900 MJ at 500 kW, 0.1025 GFLOP/s per watt. Measured: cpu 700 MJ"}) {
     EXPECT_THAT(text(seen[1]["top"]), HasSubstr(line));
   }
   EXPECT_EQ(figure_of(seen[1], "The slowest ranks")["rows"][0], "7777 nid000972");
@@ -136,7 +136,7 @@ TEST_F(Page, OfAScreeningHasARowForEachHostAndTheWorstFirst) {
   const Json seen = open({"few.html", "many.html"}, node_name(9876));
   for (const Json& page : seen) {
     EXPECT_THAT(text(page["banners"][0]), StartsWith("3 outliers among "));
-    EXPECT_THAT(text(page["top"]), AllOf(HasSubstr("--exclude=nid[000001-000003]"),
+    EXPECT_THAT(text(page["top"]), AllOf(HasSubstr("--exclude='nid[000001-000003]'"),
                                          HasSubstr("network costs 8.0%"), HasSubstr(markup)));
     const Json& rows = page["tables"][0]["rows"];
     EXPECT_THAT(texts(rows[1]),

@@ -1,6 +1,6 @@
 // The lines at the top of the page of one result.
 import {hasFailed, outcomeOf} from './outcome.js';
-import {formatTime, formatValue, listing, signedPercent} from './text.js';
+import {formatTime, formatValue, listing, signedPercent, withPrefix} from './text.js';
 /** @import {Study} from './study.js' */
 /** @import {Line, Point, Result} from './types.js' */
 
@@ -64,12 +64,12 @@ function energyLines({joules, watts, gflops_per_watt: efficiency, joules_by_part
   if (joules === undefined) return [];
   if (joules === null) return ['Energy: not measured, as no counter could be read on every node.'];
   const measured = Object.entries(parts)
-    .map(([name, value]) => `${name} ${formatValue(value)} J`)
+    .map(([name, value]) => `${name} ${withPrefix(value, 'J')}`)
     .join(', ');
   const perWatt = efficiency
     ? `${formatValue(efficiency)} GFLOP/s per watt`
     : 'without the processors that did the work';
-  return [`Energy: ${formatValue(joules)} J at ${formatValue(watts)} W, ${perWatt}. Measured: ${measured}.`];
+  return [`Energy: ${withPrefix(joules, 'J')} at ${withPrefix(watts ?? 0, 'W')}, ${perWatt}. Measured: ${measured}.`];
 }
 
 /**

@@ -2,7 +2,7 @@
 import {colorOf, colors} from './colors.js';
 import {levelLine} from './curve_figures.js';
 import {tableOf} from './table.js';
-import {counted, formatValue, listing, percent, signedPercent} from './text.js';
+import {counted, formatValue, listing, percent, shellWord, signedPercent} from './text.js';
 /** @import {Figure, Host, Line, Screening, Series, View} from './types.js' */
 
 /** @param {Host} host */
@@ -45,7 +45,7 @@ function screeningLines({unit, rule, median_gflops: median, exclude, coupled}, h
       : [
           {text: `${counted(outliers.length, 'outlier')} ${among}`, tone: 'failed'},
           ...listing(reasons, 5, 'bad'),
-          {text: `--exclude=${exclude}`, tone: 'code'},
+          {text: `--exclude=${shellWord(exclude)}`, tone: 'code'},
         ];
   lines.push({text: `The median ${noun} rates ${formatValue(median)} GFLOP/s on a problem of its own.`});
   if (coupled) {

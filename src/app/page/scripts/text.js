@@ -19,6 +19,25 @@ export function formatValue(value) {
   return value.toLocaleString('en', size >= 1000 ? {maximumFractionDigits: 0} : {maximumSignificantDigits: 4});
 }
 
+/**
+ * Writes a large quantity with an SI prefix, as in "1.26 GJ".
+ * @param {number} value
+ * @param {string} unit
+ */
+export function withPrefix(value, unit) {
+  const prefixes = ['', 'k', 'M', 'G', 'T'];
+  const step = prefixes.filter((_, power) => power > 0 && value >= 1000 ** power).length;
+  return `${formatValue(value / 1000 ** step)} ${prefixes[step]}${unit}`;
+}
+
+/**
+ * Quotes a text that a shell would not take as it is.
+ * @param {string} text
+ */
+export function shellWord(text) {
+  return /^[\w.,-]+$/.test(text) ? text : `'${text.replaceAll("'", "'\\''")}'`;
+}
+
 /** @param {number} share */
 export function percent(share) {
   return `${(100 * share).toFixed(1)}%`;
