@@ -104,7 +104,7 @@ export function historyView(comparison, choiceOf) {
   const compared = all.filter(series => series.results.length > 1).length;
   const overview =
     `${counted(results.length, 'result')} in ${formatValue(all.length)} series of one problem each. ` +
-    `${formatValue(compared)} of the series have several results to compare.`;
+    `There is something to compare in ${formatValue(compared)} of them.`;
   return {
     title: 'History of results',
     lines: [{text: overview, tone: 'note'}, ...findingLines(comparison)],

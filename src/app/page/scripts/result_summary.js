@@ -14,15 +14,17 @@ function verdictLines(study, point) {
   const value = study.valueAt(point);
   /** @type {Line[]} */
   const lines = [];
-  if (point.status !== 'ok' || result.tolerance !== undefined) {
+  // If the hosts never ran together, the rating is one host's, and the screening has named any failure.
+  const uncoupled = result.screening !== undefined && result.sets === undefined;
+  const showsOutcome = (point.status !== 'ok' && !uncoupled) || result.tolerance !== undefined;
+  if (showsOutcome) {
     lines.push({
       ...outcomeOf(point),
       tone: hasFailed(point) ? 'failed' : point.status === 'ok' ? 'passed' : 'warning',
     });
   }
   if (value !== null) {
-    // If the hosts never ran together, the rating is one host's and not the machine's.
-    const whose = result.screening && result.sets === undefined ? ' of the median host' : '';
+    const whose = uncoupled ? ' of the median host' : '';
     const solver = result.solver ? `, with ${result.solver}` : '';
     lines.push({
       text: `${study.metric.name}${whose}: ${formatValue(value)} ${study.metric.unit}${solver}`,
@@ -31,7 +33,7 @@ function verdictLines(study, point) {
   }
   if (result.submittable) lines.push({text: 'Fit for submission.', tone: 'passed'});
   if (result.submittable === false) {
-    const reasons = hasFailed(point) ? [] : (result.reasons ?? []);
+    const reasons = showsOutcome ? [] : (result.reasons ?? []);
     lines.push({text: 'Not for submission.', detail: reasons.join(' '), tone: 'warning'});
   }
   return lines;
