@@ -25,9 +25,10 @@ function verdictLines(study, point) {
   }
   if (value !== null) {
     const whose = uncoupled ? ' of the median host' : '';
-    const solver = result.solver ? `, with ${result.solver}` : '';
+    const solvers = result.attempts?.map(attempt => attempt.solver).join(', then ') ?? result.solver;
+    const method = solvers ? `, with ${solvers}` : '';
     lines.push({
-      text: `${study.metric.name}${whose}: ${formatValue(value)} ${study.metric.unit}${solver}`,
+      text: `${study.metric.name}${whose}: ${formatValue(value)} ${study.metric.unit}${method}`,
       tone: 'headline',
     });
   }
