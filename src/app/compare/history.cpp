@@ -103,7 +103,8 @@ std::string History::full_title(const ResultSpeeds& result) {
 
 History::History(std::vector<StoredResult> results, Title title, double threshold_percent)
     : findings_{.threshold_percent = threshold_percent} {
-  std::ranges::stable_sort(results, {}, &StoredResult::time);
+  std::ranges::sort(results, {},
+                    [](const StoredResult& result) { return std::tie(result.time, result.file); });
   std::map<std::string, std::vector<StoredResult>> by_title;
   // A point that never ran does not know its problem, so it joins the last one of its name.
   std::map<std::string, std::string> last_titles;
@@ -134,8 +135,9 @@ void History::add_series(const std::string& title, const std::vector<StoredResul
     findings_.not_compared.push_back(
         fmt::format("{}: no other result is for {}", named->file.string(), title));
   }
-  const bool timed = std::any_of(rows.begin(), rows.end(),
-                                 [](const Json& row) { return !row.at("seconds").is_null(); });
+  const bool timed = std::ranges::any_of(results, [](const StoredResult& result) {
+    return result.speeds.overall && !result.speeds.overall->is_gflops;
+  });
   series_.push_back(
       {{"title", title}, {"metric", timed ? "seconds" : "gflops"}, {"results", std::move(rows)}});
 }

@@ -93,8 +93,7 @@ class ArchiveReader {
       if (!is_new(folder)) continue;
       std::error_code error;
       const fs::directory_iterator listing(folder, error);
-      if (error)
-        archive_.unreadable.push_back(fmt::format("{}: {}", folder.string(), error.message()));
+      if (error) archive_.unreadable.push_back(folder.string() + ": " + error.message());
       for (const fs::path& entry : std::set<fs::path>(begin(listing), end(listing))) {
         if (entry.filename().string().starts_with('.')) continue;
         if (fs::is_regular_file(entry, error)) add_file(entry);
