@@ -47,8 +47,9 @@ function coresOf({result}) {
  * @param {Measure} measure
  */
 function alongAxis(study, axis, {name, title, note, read, range, kind}) {
-  const section = study.section([axis], 8);
   const numeric = study.isNumeric(axis);
+  // Hundreds of rows with several bars each would make a canvas taller than browsers allow.
+  const section = study.section([axis], numeric || study.labelsOf(axis).length <= 60 ? 8 : 1);
   /** @type {(point: Point | undefined) => Datum} */
   const datumOf = point => {
     if (!point) return {value: null};
