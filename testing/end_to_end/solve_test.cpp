@@ -42,6 +42,16 @@ TEST_F(Solve, ReportsEveryPromisedKey) {
   }
 }
 
+TEST_F(Solve, DividesItsIterationsAmongItsAttempts) {
+  const nlohmann::json result = solved(1, "--generate moments --rows 1000 --dominance 0.01");
+  const nlohmann::json& attempts = result["attempts"];
+  ASSERT_GE(attempts.size(), 2);
+  EXPECT_EQ(attempts.front()["solver"], "bicg");
+  int iterations = 0;
+  for (const nlohmann::json& attempt : attempts) iterations += attempt["iterations"].get<int>();
+  EXPECT_EQ(iterations, result["iterations"]);
+}
+
 TEST_F(Solve, WritesAnXThatServesAsAGuess) {
   for (const int ranks : rank_counts({4})) {
     EXPECT_GT(solved(ranks, "a.mtx --rhs b.mtx --output x.mtx --tolerance 1e-14")["iterations"], 0);

@@ -14,6 +14,7 @@ void SolveSummary::add(Outcome next) {
     next.status = outcome.status;
     next.residual = outcome.residual;
     next.history = std::move(outcome.history);
+    next.attempts = std::move(outcome.attempts);
   }
   next.iterations += outcome.iterations;
   next.setup_seconds += outcome.setup_seconds;
@@ -116,6 +117,12 @@ Json solve_json(const SolveSummary& solved, const StoppingRule& rule) {
     json["columns"].push_back({{"status", name_of(column.status)},
                                {"iterations", column.iterations},
                                {"residual", column.residual}});
+  }
+  for (const Attempt& attempt : outcome.attempts) {
+    json["attempts"].push_back({{"solver", attempt.solver},
+                                {"iterations", attempt.iterations},
+                                {"setup_seconds", attempt.setup_seconds},
+                                {"solve_seconds", attempt.solve_seconds}});
   }
   json["history"] = outcome.history;
   return json;

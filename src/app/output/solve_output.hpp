@@ -17,8 +17,8 @@ struct SolveSummary {
   void add(Outcome next);
 
   /// Iterations, times and bytes are the sums over all columns, and the notes and solvers are those
-  /// of all. The status, residual and history are the worst column's. The rest of the report is the
-  /// last column's.
+  /// of all. The status, residual, history and attempts are the worst column's. The rest of the
+  /// report is the last column's.
   Outcome outcome;
   std::vector<Column> columns;
   Count rows = 0;

@@ -49,7 +49,7 @@ class Attempts {
            candidates_->any_waiting() &&
            (outcome_.solvers.empty() || monitor_.iterations_left() > 0)) {
       if (Candidate<Scalar>* const next = candidates_->next(monitor_)) {
-        status = attempt(*next).value_or(status);
+        status = recorded_attempt(*next).value_or(status);
       }
     }
     if (!is_success(status) && !options_->keeps_last_x) settle_for_best(status);
@@ -64,6 +64,21 @@ class Attempts {
   [[nodiscard]] double reporting_seconds() const { return reporting_.seconds; }
 
  private:
+  std::optional<Status> recorded_attempt(Candidate<Scalar>& candidate) {
+    const Stopwatch stopwatch;
+    const Count first = monitor_.iterations();
+    const double setup_before = context_->log.setup_cost.seconds;
+    const double reporting_before = reporting_.seconds;
+    const std::optional<Status> status = attempt(candidate);
+    const double seconds = stopwatch.seconds() - (reporting_.seconds - reporting_before);
+    const double setup = context_->log.setup_cost.seconds - setup_before;
+    outcome_.attempts.push_back({.solver = candidate.text(),
+                                 .iterations = monitor_.iterations() - first,
+                                 .setup_seconds = setup,
+                                 .solve_seconds = std::max(0.0, seconds - setup)});
+    return status;
+  }
+
   /// Returns nothing if the candidate could not be set up.
   std::optional<Status> attempt(Candidate<Scalar>& candidate) {
     outcome_.solvers.push_back(candidate.solver);

@@ -4,8 +4,16 @@
 
 namespace strata {
 
+/// One solver's turn in a solve.
+struct Attempt {
+  std::string solver;
+  Count iterations = 0;
+  double setup_seconds = 0;
+  double solve_seconds = 0;
+};
+
 /// This tells how the solve for one right-hand side ended. It is the same on all ranks, except for
-/// the times of kernels and stages.
+/// the times of kernels, stages and attempts.
 struct Outcome {
   Status status = Status::limit;
   Count iterations = 0;
@@ -22,6 +30,7 @@ struct Outcome {
   bool interrupted = false;
   /// These solvers were tried, in this order.
   std::vector<Choice<SolverModule>> solvers;
+  std::vector<Attempt> attempts;
   /// Each of these names an option that was given and had no effect.
   std::vector<std::string> warnings;
   SolveReport report;
