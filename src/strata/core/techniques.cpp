@@ -57,8 +57,8 @@ Techniques Techniques::allowed_by(Rules rules, bool for_gpu) {
   Techniques allowed;
   for (const Technique& technique : techniques) {
     using enum Technique::Default;
-    const bool wanted = technique.by_default == always ||
-                        technique.by_default == (for_gpu ? on_gpu : on_cpu);
+    const bool wanted =
+        technique.by_default == always || technique.by_default == (for_gpu ? on_gpu : on_cpu);
     allowed.*technique.enabled = wanted && technique.rules <= rules;
   }
   return allowed;
