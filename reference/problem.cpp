@@ -66,8 +66,9 @@ void add_neighbor(Level& level, Numbering& number, const Domain& domain, const P
 void prefer_huge_pages([[maybe_unused]] void* start, [[maybe_unused]] std::size_t bytes) {
 #ifdef MADV_HUGEPAGE
   constexpr std::size_t huge_page = std::size_t{2} << 20U;
-  if (std::align(huge_page, huge_page, start, bytes) != nullptr)
+  if (std::align(huge_page, huge_page, start, bytes) != nullptr) {
     madvise(start, bytes, MADV_HUGEPAGE);
+  }
 #endif
 }
 

@@ -47,14 +47,14 @@ struct Blocks<Scalar>::Kernels {
                               OnGroup<Algebra, Job>{factors_of(all, groups), job});
   }
 
-  static void factor_in_pipeline(Blocks& all, const Source<Scalar>& source, Count* boosts) {
+  static void factor_in_pipeline(Blocks& all, const Source<Scalar>& source, Array<Count>& boosts) {
     const std::vector<Group>& groups = all.envelopes_.groups;
     if (groups.empty()) return;
     const auto count = static_cast<Index>(groups.size());
     const PipelinedFactor<Algebra> job{
         .factors = factors_of(all, all.groups_.data()),
         .source = source,
-        .boosts = boosts,
+        .boosts = boosts.data(),
         .groups = count,
         .items = count * std::ranges::max(groups, {}, &Group::steps).steps};
     for_each_team<tile_teams>("fill band", job.items, true, job);
@@ -125,7 +125,7 @@ Count Blocks<Scalar>::factor(const Source<Scalar>& source, const ShareDone& prog
   // A single thread zeroes each block column just before it needs it. Several cannot agree on when.
   if (pipelined || on_gpu) clear(upper_);
   if (pipelined) {
-    Kernels<Tiles<Scalar>>::factor_in_pipeline(*this, source, boosts.data());
+    Kernels<Tiles<Scalar>>::factor_in_pipeline(*this, source, boosts);
   } else {
     run("factor band", groups_.data(),
         Factor<Scalar>{

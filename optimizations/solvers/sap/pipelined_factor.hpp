@@ -45,8 +45,8 @@ struct PipelinedFactor {
     const auto counter = static_cast<Index>(own.number);
     Index reached = 0;
     const auto await = [&](Index least) {
-      if (reached < least)
-        reached = team.from_first(team.rank() == 0 ? worker.await(counter, least) : 0);
+      if (reached >= least) return;
+      reached = team.from_first(team.rank() == 0 ? worker.await(counter, least) : 0);
     };
     const auto subtract = [&](Index row, Index column, Index first, Index end) {
       if (first >= end) return;
@@ -60,8 +60,9 @@ struct PipelinedFactor {
     for (Index j = Kokkos::min(edge.first_lower, edge.first_upper); j < i; ++j) {
       if (j == i - 1) subtract(i, i, first_of_both, j);
       await(2 * j + 1);
-      if (j >= edge.first_upper)
+      if (j >= edge.first_upper) {
         subtract(j, i, Kokkos::max(own.edges[j].first_lower, edge.first_upper), j);
+      }
       if (j < edge.first_lower) continue;
       subtract(i, j, Kokkos::max(edge.first_lower, own.edges[j].first_upper), j);
       await(2 * j + 2);

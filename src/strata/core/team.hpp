@@ -52,7 +52,7 @@ class Team {
   [[nodiscard]] constexpr int rank() const { return 0; }
   constexpr void barrier() const {}
   template <class T>
-  T* scratch() const;
+  T* scratch() const = delete;
   [[nodiscard]] constexpr double sum(double value) const { return value; }
   template <class T>
   [[nodiscard]] constexpr T from_first(T value) const {
@@ -73,8 +73,9 @@ struct AsTeam {
 #ifdef KOKKOS_ENABLE_CUDA
   KOKKOS_INLINE_FUNCTION void operator()(const Team::Member& member) const {
     void* scratch = nullptr;
-    if constexpr (ScratchBytes > 0)
+    if constexpr (ScratchBytes > 0) {
       scratch = member.team_scratch(0).get_shmem_aligned(ScratchBytes, scratch_alignment);
+    }
     body(Team(member, scratch), Count{member.league_rank()});
   }
 #else

@@ -23,7 +23,7 @@ void count_longer(std::vector<Index>& longer, Count count, const Length& length)
 /// Estimates `RowShape::diagonal_padding` from up to 64 evenly spaced blocks.
 double sampled_diagonal_padding(std::span<const Count> offsets, std::span<const Index> columns) {
   const Count rows = std::ssize(offsets) - 1;
-  const Count blocks = divide_up<Count>(rows, block_rows);
+  const auto blocks = divide_up<Count>(rows, block_rows);
   const Count samples = std::clamp<Count>(blocks / 16, 1, 64);
   Count entries = 0;
   Count slots = 0;

@@ -53,7 +53,7 @@ struct Schedule {
   Array<Index> blocks;
   RowOrder row_order = RowOrder::parallel;
   /// If there are segments, they give the order in which a GPU sweeps the one stage.
-  SegmentList segments{};
+  SegmentList segments{};  // NOLINT(readability-redundant-member-init): optional
 
   [[nodiscard]] Count rows() const;
 };

@@ -92,8 +92,9 @@ SweepSchedules plan_gpu_wavefronts(const Pattern& matrix, const Layout& layout) 
   // Longer chunks spend less of their time on taking turns, but need a longer lag.
   const Index chunk_blocks = (large ? 2 : 1) * blocks_of_team;
   SegmentGraph graph = cut_into_segments(layout.group_starts, chunk_blocks);
-  if (rounds >= 2 && layout.groups() <= most_wavefront_groups)
+  if (rounds >= 2 && layout.groups() <= most_wavefront_groups) {
     find_neighbors(graph, matrix, layout);
+  }
   const Index in_flight = divide_up(teams, Segment::chunks);
   const Index lag = large ? 3 * in_flight / 2 : INT32_MAX;
   return in_both_directions([&](Direction direction) {

@@ -14,8 +14,9 @@ KOKKOS_INLINE_FUNCTION void sort(Index* list, Index length) {
     for (Index next = gap; next < length; ++next) {
       const Index moved = list[next];
       Index place = next;
-      for (; place >= gap && list[place - gap] > moved; place -= gap)
+      for (; place >= gap && list[place - gap] > moved; place -= gap) {
         list[place] = list[place - gap];
+      }
       if (place != next) list[place] = moved;
     }
   }
@@ -69,9 +70,9 @@ Array<Scalar> fill_transpose(Pattern& transpose, const Pattern& matrix,
         sort(rows + start[column], static_cast<Index>(start[column + 1] - start[column]));
         for (Count k = start[column]; k < start[column + 1]; ++k) {
           const Count first = offsets[rows[k]];
-          const auto length = static_cast<Index>(offsets[rows[k] + 1] - first);
-          to[k] = from[first +
-                       last_not_above(length, column, [&](Index n) { return columns[first + n]; })];
+          const auto count = static_cast<Index>(offsets[rows[k] + 1] - first);
+          const auto column_at = [&](Index n) { return columns[first + n]; };
+          to[k] = from[first + last_not_above(count, column, column_at)];
         }
       });
   return result;

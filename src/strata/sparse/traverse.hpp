@@ -66,7 +66,7 @@ struct WavefrontRows {
     const Team team = worker.team;
     // The team knows this many segments at the head of the list to be finished.
     Index finished = 0;
-    Index number = INT32_MAX;
+    Index previous_segment = INT32_MAX;
     for (Index chunk = worker.take(); chunk < chunks;) {
       const Segment segment = segments[chunk / Segment::chunks];
       const Index first_block = segment.first_block + chunk % Segment::chunks * chunk_blocks;
@@ -74,8 +74,8 @@ struct WavefrontRows {
       const Index first = first_block * block_rows + team.rank();
       if (finished < segment.need && first_block < segment.end_block) {
         if (segment.likely_to_wait && first < end) kernel.prefetch(first);
-        // No thread may wait for the team's last chunk before that has been announced.
-        if (number < segment.need) team.barrier();
+        // No thread may wait for the team's previous chunk before that has been announced.
+        if (previous_segment < segment.need) team.barrier();
         for (Index t = finished + team.rank(); t < segment.need; t += Team::size) {
           worker.await(t, Segment::chunks);
         }
@@ -84,9 +84,9 @@ struct WavefrontRows {
       }
       STRATA_KEEP_LOOP
       for (Index row = first; row < end; row += Team::size) kernel(Lanes<1>{}, row);
-      number = chunk / Segment::chunks;
+      previous_segment = chunk / Segment::chunks;
       chunk = worker.take();
-      worker.advance(number);
+      worker.advance(previous_segment);
     }
   }
 };
