@@ -1,4 +1,5 @@
-# Debian's package expects to be in /usr, and was unpacked into `prefix`.
+# Debian's package expects to be in /usr, and was unpacked into `prefix`. If that is the Kokkos in
+# use, this sets unpacked_libraries, and unpacked_loader if it has a C library of its own.
 function(adapt_unpacked_kokkos prefix)
   cmake_path(IS_PREFIX prefix "${Kokkos_DIR}" NORMALIZE is_unpacked)
   if(NOT is_unpacked)
@@ -7,11 +8,13 @@ function(adapt_unpacked_kokkos prefix)
   foreach(part "" core containers algorithms simd)
     set_property(TARGET Kokkos::kokkos${part} PROPERTY INTERFACE_INCLUDE_DIRECTORIES "${prefix}/usr/include/kokkos")
   endforeach()
-  # Where it needs a newer C library than the system's, that was unpacked with it.
-  set(runtime "${prefix}/usr/lib/${CMAKE_LIBRARY_ARCHITECTURE}")
-  file(GLOB loader "${runtime}/ld-linux*")
+  cmake_path(SET libraries NORMALIZE "${Kokkos_DIR}/../..")
+  string(REGEX REPLACE "/$" "" libraries "${libraries}")
+  file(GLOB loader "${libraries}/ld-linux*")
   if(loader)
     set_property(TARGET Kokkos::kokkoscore APPEND PROPERTY INTERFACE_LINK_OPTIONS
-      "LINKER:--allow-shlib-undefined,--disable-new-dtags,-rpath,${runtime},--dynamic-linker=${loader}")
+      "LINKER:--allow-shlib-undefined,--disable-new-dtags,--dynamic-linker=${loader}")
   endif()
+  set(unpacked_libraries "${libraries}" PARENT_SCOPE)
+  set(unpacked_loader "${loader}" PARENT_SCOPE)
 endfunction()

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-namespace reference {
+namespace strata::reference {
 namespace {
 
 using Size = std::size_t;
@@ -118,4 +118,4 @@ const std::vector<PreconditionerTrial>& preconditioner_trials() {
   return all;
 }
 
-}  // namespace reference
+}  // namespace strata::reference

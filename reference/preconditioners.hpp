@@ -3,7 +3,7 @@
 
 #include "reference/solvers.hpp"
 
-namespace reference {
+namespace strata::reference {
 
 /// How rows are spread over ranks. A sweep sees the other ranks' values as they were before it.
 struct Sweeping {
@@ -28,4 +28,4 @@ struct PreconditionerTrial {
 inline constexpr std::string_view trial_generator = "stencil:values=";
 const std::vector<PreconditionerTrial>& preconditioner_trials();
 
-}  // namespace reference
+}  // namespace strata::reference

@@ -4,7 +4,7 @@
 #include <array>
 #include <cmath>
 
-namespace reference {
+namespace strata::reference {
 namespace {
 
 using Size = std::size_t;
@@ -274,4 +274,4 @@ const std::vector<Trial>& trials() {
   return all;
 }
 
-}  // namespace reference
+}  // namespace strata::reference

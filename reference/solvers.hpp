@@ -6,7 +6,7 @@
 #include <string_view>
 #include <vector>
 
-namespace reference {
+namespace strata::reference {
 
 using Number = std::complex<double>;
 using Numbers = std::vector<Number>;
@@ -43,4 +43,4 @@ struct Trial {
 };
 const std::vector<Trial>& trials();
 
-}  // namespace reference
+}  // namespace strata::reference

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <numeric>
 
-namespace reference {
+namespace strata::reference {
 
 BoundedSum row_product(const std::map<std::int64_t, Number>& row,
                        const std::function<Number(std::int64_t)>& x) {
@@ -51,4 +51,4 @@ bool sweep_may_overflow(const SparseRows& a, const std::vector<int>& position) {
   return false;
 }
 
-}  // namespace reference
+}  // namespace strata::reference

@@ -6,7 +6,7 @@
 
 #include "reference/solvers.hpp"
 
-namespace reference {
+namespace strata::reference {
 
 /// Each row maps its columns to their values.
 using SparseRows = std::vector<std::map<std::int64_t, Number>>;
@@ -29,4 +29,4 @@ std::vector<BoundedSum> undo_gauss_seidel(const SparseRows& a, const std::vector
 /// comes near the largest double.
 bool sweep_may_overflow(const SparseRows& a, const std::vector<int>& position);
 
-}  // namespace reference
+}  // namespace strata::reference

@@ -22,16 +22,20 @@ add_library(strata_kernels OBJECT
   strata/systems/stencil.cpp
   strata/systems/system.cpp)
 target_include_directories(strata_kernels PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}> $<INSTALL_INTERFACE:${headers}>)
-target_link_libraries(strata_kernels PUBLIC $<BUILD_INTERFACE:strata_flags> strata_target fmt::fmt PRIVATE Kokkos::kokkos)
+target_link_libraries(strata_kernels PUBLIC $<BUILD_INTERFACE:strata_flags> strata_target fmt::fmt)
+compile_kernels(strata_kernels)
 
 add_library(strata STATIC
   strata/core/host_loops.cpp
   strata/core/host_memory.cpp
   strata/core/parameters.cpp
+  strata/core/processor_check.cpp
   strata/core/rules.cpp
   strata/core/techniques.cpp
   strata/parallel/communicator.cpp
   strata/parallel/cores.cpp
+  strata/parallel/gpu_choice.cpp
+  strata/parallel/gpu_mpi.cpp
   strata/parallel/halo.cpp
   strata/parallel/placement.cpp
   strata/parallel/memory_check.cpp
@@ -65,10 +69,10 @@ add_library(strata STATIC
   strata/systems/text_file.cpp)
 target_include_directories(strata SYSTEM PRIVATE ${HWLOC_INCLUDE_DIR})
 target_link_libraries(strata PUBLIC strata_kernels PRIVATE OpenMP::OpenMP_CXX ZLIB::ZLIB ${HWLOC_LIBRARY})
-if(METIS_INCLUDE_DIR AND METIS_LIBRARY)
+if(metis_libraries)
   target_compile_definitions(strata PRIVATE STRATA_METIS)
   target_include_directories(strata SYSTEM PRIVATE ${METIS_INCLUDE_DIR})
-  target_link_libraries(strata PRIVATE ${METIS_LIBRARY})
+  target_link_libraries(strata PRIVATE ${metis_libraries})
 endif()
 if(STRATA_MPI)
   target_sources(strata PRIVATE strata/parallel/communicator_mpi.cpp)
@@ -79,7 +83,8 @@ endif()
 
 # The benchmark and the checks against the reference are the program's, and no part of the library.
 add_library(strata_benchmark_kernels OBJECT benchmark/proof.cpp benchmark/stencil.cpp benchmark/stream.cpp)
-target_link_libraries(strata_benchmark_kernels PRIVATE strata strata_reference Kokkos::kokkos)
+target_link_libraries(strata_benchmark_kernels PRIVATE strata strata_reference)
+compile_kernels(strata_benchmark_kernels)
 add_library(strata_benchmark STATIC
   $<TARGET_OBJECTS:strata_benchmark_kernels>
   benchmark/device_identity.cpp
@@ -181,7 +186,11 @@ target_link_libraries(strata_app PUBLIC strata_benchmark nlohmann_json::nlohmann
 # Nothing here is hot, and optimising its JSON would only slow the build.
 target_compile_options(strata_app PRIVATE $<IF:$<CONFIG:Debug>,-O0,-O1>)
 
-precompile(strata_kernels <Kokkos_Core.hpp>)
-precompile(strata)
-precompile(strata_benchmark)
-precompile(strata_app <nlohmann/json.hpp>)
+add_library(strata_main OBJECT app/main.cpp)
+target_link_libraries(strata_main PUBLIC strata_app)
+
+foreach(target strata_kernels strata strata_benchmark_kernels strata_benchmark strata_app)
+  compile_in_batches(${target})
+endforeach()
+# This file changes with every commit.
+set_source_files_properties(${commit_source} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)

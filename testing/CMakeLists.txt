@@ -1,5 +1,4 @@
 find_package(GTest REQUIRED CONFIG)
-set(STRATA_SKIPPED_TESTS "" CACHE STRING "End-to-end tests to leave out, as GoogleTest patterns")
 
 add_executable(kernel_benchmark benchmarks/kernels.cpp)
 target_link_libraries(kernel_benchmark PRIVATE strata_app strata_modules)
@@ -42,16 +41,13 @@ if(TARGET CUDA::cusparse AND TARGET CUDA::cublas)
   target_link_libraries(cuda_peer PRIVATE strata_app strata_modules CUDA::cusparse CUDA::cublas)
 endif()
 
-add_executable(simulator_test EXCLUDE_FROM_ALL simulated_gpu/simulator_test.cpp)
-target_include_directories(simulator_test PRIVATE ${PROJECT_SOURCE_DIR})
-target_link_libraries(simulator_test PRIVATE strata_flags boost_context GTest::gtest_main)
-
 # A program like xhpcg with more modules: wrong ones that the checks must catch, and the manual's.
 file(GLOB examples ${PROJECT_SOURCE_DIR}/docs/example_*.cpp)
 add_library(test_modules OBJECT faulty_modules.cpp ${examples})
-target_link_libraries(test_modules PRIVATE strata Kokkos::kokkos)
-add_executable(xhpcg_with_test_modules ${PROJECT_SOURCE_DIR}/src/app/main.cpp)
-target_link_libraries(xhpcg_with_test_modules PRIVATE strata_app strata_modules test_modules)
+target_link_libraries(test_modules PRIVATE strata)
+compile_kernels(test_modules)
+add_executable(xhpcg_with_test_modules)
+target_link_libraries(xhpcg_with_test_modules PRIVATE strata_main strata_modules test_modules)
 
 # The tests load these at run time.
 set(plug_ins faulty_node kernel_logger management_libraries)
@@ -72,7 +68,7 @@ add_executable(fuzz_parsers EXCLUDE_FROM_ALL fuzz/parsers.cpp)
 target_link_libraries(fuzz_parsers PRIVATE strata_app strata_modules)
 if(STRATA_FUZZER)
   set(parsers app/settings/command_line app/settings/geometry_options app/settings/hpcg_dat app/settings/options
-    app/settings/setup_file app/settings/yaml_document app/speeds strata/core/parameters strata/systems/market_syntax)
+    app/settings/setup_file app/settings/yaml_document app/compare/speeds strata/core/parameters strata/systems/market_syntax)
   list(TRANSFORM parsers REPLACE ".+" "${PROJECT_SOURCE_DIR}/src/\\0.cpp")
   set(sanitizers -fsanitize=fuzzer,address,undefined -fno-sanitize-recover=all)
   target_sources(fuzz_parsers PRIVATE ${parsers})
@@ -82,28 +78,31 @@ if(STRATA_FUZZER)
 endif()
 
 file(GLOB unit_sources CONFIGURE_DEPENDS unit/*.cpp)
-add_executable(unit_tests ${unit_sources})
-target_compile_definitions(unit_tests PRIVATE SOURCE_DIR="${PROJECT_SOURCE_DIR}"
+add_library(unit_cases OBJECT ${unit_sources})
+target_compile_definitions(unit_cases PRIVATE SOURCE_DIR="${PROJECT_SOURCE_DIR}"
   MANAGEMENT_LIBRARIES="$<TARGET_FILE:management_libraries>")
-add_dependencies(unit_tests management_libraries)
-target_link_libraries(unit_tests PRIVATE strata_app strata_modules GTest::gmock OpenMP::OpenMP_CXX)
-
-target_compile_options(unit_tests PRIVATE $<$<NOT:$<CONFIG:Debug>>:-O1>)
+add_dependencies(unit_cases management_libraries)
+target_link_libraries(unit_cases PUBLIC strata_app GTest::gmock OpenMP::OpenMP_CXX)
+target_compile_options(unit_cases PRIVATE $<$<NOT:$<CONFIG:Debug>>:-O1>)
 if(STRATA_MPI)
-  target_compile_definitions(unit_tests PRIVATE HAS_MPI)
-  target_link_libraries(unit_tests PRIVATE MPI::MPI_CXX)
+  target_compile_definitions(unit_cases PRIVATE HAS_MPI)
+  target_link_libraries(unit_cases PUBLIC MPI::MPI_CXX)
 endif()
-precompile(unit_tests <complex> <random> <gmock/gmock.h>)
+compile_in_batches(unit_cases)
+add_executable(unit_tests)
+target_link_libraries(unit_tests PRIVATE unit_cases strata_modules)
 
 file(GLOB end_to_end_sources CONFIGURE_DEPENDS end_to_end/*.cpp)
 add_executable(end_to_end_tests ${end_to_end_sources})
 target_compile_definitions(end_to_end_tests PRIVATE SOURCE_DIR="${PROJECT_SOURCE_DIR}"
-  HAS_METIS=$<AND:$<BOOL:${METIS_INCLUDE_DIR}>,$<BOOL:${METIS_LIBRARY}>>
+  HAS_METIS=$<BOOL:${metis_libraries}>
   FAULTY_NODE="$<TARGET_FILE:faulty_node>" KERNEL_LOGGER="$<TARGET_FILE:kernel_logger>"
   MANAGEMENT_LIBRARIES="$<TARGET_FILE:management_libraries>")
 target_link_libraries(end_to_end_tests PRIVATE strata_flags fmt::fmt nlohmann_json::nlohmann_json GTest::gmock_main)
 target_compile_options(end_to_end_tests PRIVATE -O0)
-precompile(end_to_end_tests <gmock/gmock.h> <nlohmann/json.hpp>)
+compile_in_batches(end_to_end_tests)
+# Without Kokkos, a program has the system's loader and must not find an unpacked C library.
+set_target_properties(end_to_end_tests PROPERTIES BUILD_RPATH "")
 add_dependencies(end_to_end_tests xhpcg xhpcg_with_test_modules ${plug_ins})
 
 add_executable(draw_page draw_page.cpp)
@@ -112,7 +111,7 @@ add_dependencies(end_to_end_tests draw_page)
 
 add_test(NAME unit COMMAND unit_tests)
 set_tests_properties(unit PROPERTIES LABELS unit)
-add_test(NAME end_to_end COMMAND end_to_end_tests --gtest_filter=-Slow*:${STRATA_SKIPPED_TESTS})
+add_test(NAME end_to_end COMMAND end_to_end_tests --gtest_filter=-Slow*)
 set(tests unit end_to_end)
 if(STRATA_MPI)
   foreach(ranks 2 3 4 6 8)
@@ -139,17 +138,22 @@ set_tests_properties(${tests} PROPERTIES ENVIRONMENT "${environment}" TIMEOUT 90
 add_test(NAME slow CONFIGURATIONS slow COMMAND end_to_end_tests --gtest_filter=Slow*)
 set_tests_properties(slow PROPERTIES ENVIRONMENT "${environment}" TIMEOUT 1800)
 
-# For tools/check-cuda.
-set(kernel_sources)
+# The simulated device compiles these again.
 foreach(target strata_kernels strata_benchmark_kernels strata_modules test_modules)
   get_target_property(folder ${target} SOURCE_DIR)
   get_target_property(sources ${target} SOURCES)
   foreach(source IN LISTS sources)
     cmake_path(ABSOLUTE_PATH source BASE_DIRECTORY ${folder})
-    list(APPEND kernel_sources ${source})
+    list(APPEND ${target}_sources ${source})
   endforeach()
 endforeach()
-file(WRITE ${PROJECT_BINARY_DIR}/kernel-sources.txt "${kernel_sources}")
+
+# For tools/check-kernels.
 get_target_property(kokkos_includes Kokkos::kokkoscore INTERFACE_INCLUDE_DIRECTORIES)
 list(GET kokkos_includes 0 kokkos_include)
 file(WRITE ${PROJECT_BINARY_DIR}/kokkos-include.txt "${kokkos_include}")
+
+find_package(Boost QUIET CONFIG COMPONENTS context)
+if(TARGET Boost::context AND NOT gpu_backend)
+  add_subdirectory(simulated_gpu EXCLUDE_FROM_ALL)
+endif()

@@ -17,13 +17,13 @@ using Id = CommandId;
 // clang-format off
 constexpr std::array commands{
     Command{.id = Id::run, .name = "run", .summary = "The benchmark; the default",
-            .execute = run_command, .take_arguments = take_box_and_time, .modules_may_differ = true,
+            .execute = run_command, .take_arguments = take_box_and_time, .needs_mpi = true, .modules_may_differ = true,
             .read_speeds = benchmark_speeds, .workload = &run_workload},
     Command{.id = Id::verify, .name = "verify", .summary = "Compare modules with the reference, kernel by kernel",
-            .execute = verify_command, .take_arguments = take_box_and_time,
+            .execute = verify_command, .take_arguments = take_box_and_time, .needs_mpi = true,
             .read_speeds = benchmark_speeds, .workload = &verify_workload},
     Command{.id = Id::solve, .name = "solve", .summary = "Solve Ax = b, for a Matrix Market file or a generated matrix",
-            .execute = solve_command, .take_arguments = take_matrix,
+            .execute = solve_command, .take_arguments = take_matrix, .needs_mpi = true,
             .read_speeds = solve_speeds, .workload = &solve_workload},
     Command{.id = Id::sweep, .name = "sweep", .summary = "Run every combination in a setup file, and plot the results",
             .execute = sweep_command, .take_arguments = take_setup, .merges_files = false,

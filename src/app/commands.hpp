@@ -27,7 +27,8 @@ int report_error(const Communicator& world, const Error& error);
 /// All ranks must call an action. It returns the exit status.
 using Action = int (*)(const Communicator& world, const Settings& settings);
 
-/// Starts MPI, gathers the settings and acts on them. An error becomes one message and a status.
+/// Starts MPI if that is needed, gathers the settings and acts on them. An error becomes one
+/// message and a status.
 int guarded_main(std::vector<std::string> arguments, Action action);
 
 struct Command {
@@ -39,6 +40,8 @@ struct Command {
   void (*take_arguments)(std::span<const std::string> arguments, Settings& settings);
   /// If this is false, the command gets the command line alone, without a setup file or hpcg.dat.
   bool merges_files = true;
+  /// If this is false, the command starts MPI only under a launcher.
+  bool needs_mpi = false;
   /// If this is true, each rank may name its own --format and --ordering.
   bool modules_may_differ = false;
   /// `xhpcg compare` reads the command's JSON with this. It is null if there is nothing to compare.

@@ -1,7 +1,7 @@
 // Only the root prints. Each line is flushed, or a batch system's pipe would hold progress back.
 #pragma once
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cctype>

@@ -19,6 +19,20 @@ namespace {
   world.abort(status);
 }
 
+/// MPI refuses to start in some shells of a batch system, and some networks forbid a process that
+/// has started it to fork, as a sweep does. A run always starts it, in case the launcher is
+/// unknown.
+bool needs_mpi(const std::vector<std::string>& arguments) {
+  if (was_launched() || multi_process_launch()) return true;
+  try {
+    const Settings flags = parse_command_line(arguments);
+    return command_or_default(flags).needs_mpi && !flags.flag("dry-run");
+  } catch (const std::exception&) {
+    // The error comes again, where it is reported.
+    return false;
+  }
+}
+
 }  // namespace
 
 int report_error(const Communicator& world, const Error& error) {
@@ -31,7 +45,8 @@ int guarded_main(std::vector<std::string> arguments, Action action) {
   prepare_for_mpi();
   // A limit on file size or a closed pipe then fails one write, like a full disk.
   for (const int number : {SIGXFSZ, SIGPIPE}) static_cast<void>(std::signal(number, SIG_IGN));
-  const Communicator world = Communicator::start();
+  const Communicator world =
+      needs_mpi(arguments) ? Communicator::start() : Communicator::without_mpi();
   try {
     return action(world, gather_settings(world, std::move(arguments)));
   } catch (const Error& error) {

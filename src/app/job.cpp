@@ -19,7 +19,11 @@ Allocation::Allocation(const Machine& machine, const Settings& settings)
       threads(machine.placement().threads()),
       ranks_per_device(machine.placement().ranks_sharing_device()) {
   const Communicator& world = machine.world();
-  const double device_bytes = device::memory().total_bytes;
+  const int devices = std::max(1, device::gpu_count());
+  // Each partition of a GPU that shares the host's memory may report all that they have together.
+  const double device_bytes =
+      std::min(device::memory().total_bytes,
+               device::has_own_memory() ? HUGE_VAL : host_memory().total_bytes / devices);
   const std::optional<int> wanted_threads = requested_threads(settings);
   const std::optional<int> wanted_per_node = requested_ranks_per_node(settings);
   running = ranks == world.size() && wanted_threads.value_or(threads) == threads &&
@@ -30,7 +34,6 @@ Allocation::Allocation(const Machine& machine, const Settings& settings)
     return;
   }
   const double cores = std::round(world.min(world.node().sum(machine.placement().cores())));
-  const int devices = device::is_gpu() ? device::gpu_count() : 1;
   const int ranks_filling_node =
       device::is_gpu() ? devices
                        : std::max(1, static_cast<int>(cores) / wanted_threads.value_or(1));

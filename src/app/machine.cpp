@@ -48,16 +48,23 @@ Machine::Machine(const Communicator& world, const Settings& settings)
     : world_(world),
       settings_(&settings),
       origin_(origin_of(world)),
-      placement_(world, threads_to_start(world, settings)) {}
+      placement_(world, threads_to_start(world, settings),
+                 settings.interpret("gpu-mpi", "auto", gpu_mpi_named)) {}
 
 void Machine::announce(std::string_view arrangement) const {
   for (const std::string& warning : placement_.warnings()) complain(world_, "warning: " + warning);
   say(world_, "Strata HPCG {} on {} ({})", build_info::version, device::name(), device::backend());
   say(world_, "  ranks       {}{}, with {} thread(s) each; rank 0 is {}", world_.size(),
       arrangement, placement_.threads(), placement_.binding());
+  const MessagePath& messages = placement_.messages();
+  if (messages.name().empty() || world_.size() == 1) return;
+  const bool has_reason = !MessagePath::is_direct() && !messages.obstacle().empty();
+  say(world_, "  GPU MPI     {}{}", messages.name(),
+      has_reason ? ", because " + messages.obstacle() : "");
 }
 
 Json Machine::provenance() const {
+  const std::string gpu_mpi(placement_.messages().name());
   Json json = origin_json(origin_);
   json.update(Json{{"compiler", build_info::compiler},
                    {"flags", build_info::flags},
@@ -68,6 +75,7 @@ Json Machine::provenance() const {
                    {"ranks", world_.size()},
                    {"threads", placement_.threads()},
                    {"binding", placement_.binding()},
+                   {"gpu_mpi", gpu_mpi.empty() ? Json() : Json(gpu_mpi)},
                    {"warnings", placement_.warnings()},
                    {"options", options_json(*settings_)}});
   return json;

@@ -127,7 +127,8 @@ void verify_on_matrix(const Communicator& world, const VerifyRequest& request, I
 }
 
 /// Writes the results, and returns the exit status.
-int conclude(const Communicator& world, const Settings& settings, Json json, const Json& rows) {
+int conclude_checks(const Communicator& world, const Settings& settings, Json json,
+                    const Json& rows) {
   const auto failures = std::count_if(rows.begin(), rows.end(),
                                       [](const Json& row) { return row.at("passed") == false; });
   say(world, "\n{} of {} checks failed", failures, rows.size());
@@ -154,7 +155,7 @@ int verify_matrix_command(const Communicator& world, const Settings& settings,
   }
   Json json = machine.provenance();
   json["matrix"] = inputs.name();
-  return conclude(world, settings, json, rows);
+  return conclude_checks(world, settings, json, rows);
 }
 
 }  // namespace
@@ -189,7 +190,7 @@ int verify_command(const Communicator& world, const Settings& settings) {
   if (checks_all || names("preconditioner")) {
     verify_in_formats(world, request.preconditioners, request.formats, verify_preconditioner, rows);
   }
-  return conclude(world, settings, job.provenance(), rows);
+  return conclude_checks(world, settings, job.provenance(), rows);
 }
 
 }  // namespace strata

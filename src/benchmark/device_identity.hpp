@@ -1,5 +1,4 @@
-// These functions tell a node's GPUs apart. Their numbers cannot, because a batch system may show
-// each rank its own GPU as number 0.
+// These functions tell a node's GPUs apart.
 #pragma once
 
 #include <string>

@@ -35,7 +35,8 @@ PackedLevel packed_level(const Triple& box, int depth, const Choice<FormatModule
   return {.rows = rows, .bytes = (entries - rows) * bytes_per_entry};
 }
 
-Footprint forecast_footprint(const Triple& box, const Choice<FormatModule>& format, bool on_gpus) {
+Footprint forecast_footprint(const Triple& box, const Choice<FormatModule>& format,
+                             bool device_has_own_memory) {
   const auto finest_rows = static_cast<double>(volume(box));
   Footprint footprint{.timed = finest_rows * cg_vectors};
   for (int depth = 0; depth < level_count; ++depth) {
@@ -43,7 +44,8 @@ Footprint forecast_footprint(const Triple& box, const Choice<FormatModule>& form
     footprint.timed += packed + rows * (level_vectors + (depth > 0 ? coarse_vectors : 0));
     if (depth == 0) footprint.device_peak = packed + rows * (generated_rows + while_packing);
   }
-  footprint.host_peak = std::max(finest_rows * reference_rows, on_gpus ? 0 : footprint.device_peak);
+  footprint.host_peak =
+      std::max(finest_rows * reference_rows, device_has_own_memory ? 0 : footprint.device_peak);
   // The slack covers code that is yet to be loaded, the ends of huge pages, and what the allocator
   // keeps.
   footprint.host_peak += 6e6 + std::min(0.15 * footprint.host_peak, 3e7);

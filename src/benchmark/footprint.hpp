@@ -9,8 +9,8 @@ namespace strata {
 struct Footprint {
   /// The arrays of the timed loop take so many.
   double timed = 0;
-  /// These are the most that the device's memory and the host's ever hold. On a CPU the two
-  /// memories are the same, and `host_peak` covers both.
+  /// These are the most that the device's memory and the host's ever hold. If the two
+  /// memories are the same, as on a CPU or an MI300A, `host_peak` covers both.
   double device_peak = 0;
   double host_peak = 0;
 };
@@ -24,7 +24,7 @@ struct PackedLevel {
 PackedLevel packed_level(const Triple& box, int depth, const Choice<FormatModule>& format);
 
 Footprint forecast_footprint(const Triple& box, const Choice<FormatModule>& format,
-                             bool on_gpus = device::is_gpu());
+                             bool device_has_own_memory = device::has_own_memory());
 /// Returns the sum of all ranks' footprints.
 Footprint total_footprint(const Geometry& geometry, const Choice<FormatModule>& format);
 

@@ -12,7 +12,7 @@ namespace strata {
 namespace {
 
 /// Hosts may share brackets if they have the same text before and after their numbers.
-using Pattern = std::pair<std::string, std::string>;
+using NameForm = std::pair<std::string, std::string>;
 /// A number is its count of digits, with any leading zeros, and its value.
 using Number = std::pair<std::size_t, Count>;
 
@@ -42,7 +42,7 @@ std::string ranges_of(const std::set<Number>& numbers) {
 
 std::string host_list(const std::set<std::string>& hosts) {
   constexpr const char* digits = "0123456789";
-  std::map<Pattern, std::set<Number>> numbered;
+  std::map<NameForm, std::set<Number>> numbered;
   std::set<std::string> entries;
   for (const std::string& host : hosts) {
     // A host's number is the last one before its domain.

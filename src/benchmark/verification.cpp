@@ -131,7 +131,7 @@ struct Check {
   double (KernelErrors::*error)();
 };
 
-constexpr std::array checks{
+constexpr std::array kernel_checks{
     Check{"SpMV", kernel_tolerance, &KernelErrors::product},
     Check{"smoother, zero guess", kernel_tolerance, &KernelErrors::smoother_from_zero},
     Check{"smoother, any guess", kernel_tolerance, &KernelErrors::smoother_from_guess},
@@ -188,8 +188,8 @@ class Verifier::ValueSet {
     }
   }
 
-  /// Returns the kernels' errors in the order of `checks`. `layouts` is empty in the first call,
-  /// which fills it so that calls for other techniques need not order the rows again.
+  /// Returns the kernels' errors in the order of `kernel_checks`. `layouts` is empty in the first
+  /// call, which fills it so that calls for other techniques need not order the rows again.
   std::vector<double> errors(const Configuration& configuration, Problem::Layouts& layouts) {
     Problem problem(
         world_, configuration,
@@ -207,8 +207,8 @@ class Verifier::ValueSet {
     if (plain_) ask_reference(layouts);
     KernelErrors kernels(problem, configuration.techniques, *answers_);
     std::vector<double> found;
-    found.reserve(checks.size());
-    for (const Check& check : checks) found.push_back((kernels.*check.error)());
+    found.reserve(kernel_checks.size());
+    for (const Check& check : kernel_checks) found.push_back((kernels.*check.error)());
     return found;
   }
 
@@ -236,8 +236,8 @@ Verifier::~Verifier() = default;
 
 std::vector<KernelCheck> Verifier::verify(const Choice<FormatModule>& format) {
   std::vector<KernelCheck> comparisons;
-  comparisons.reserve(checks.size());
-  for (const Check& check : checks) {
+  comparisons.reserve(kernel_checks.size());
+  for (const Check& check : kernel_checks) {
     comparisons.push_back({.kernel = check.kernel, .tolerance = check.tolerance});
   }
   // The research set leaves out carried sums, so that the smoother's other route is checked too.
@@ -254,7 +254,7 @@ std::vector<KernelCheck> Verifier::verify(const Choice<FormatModule>& format) {
                           .modules = {.format = format, .ordering = ordering_},
                           .techniques = techniques},
                          layouts);
-      for (std::size_t i = 0; i < checks.size(); ++i) {
+      for (std::size_t i = 0; i < kernel_checks.size(); ++i) {
         double& worst = random ? comparisons[i].random_error : comparisons[i].hpcg_error;
         worst = std::max(worst, errors[i]);
       }

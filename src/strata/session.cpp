@@ -12,9 +12,9 @@ struct Session::State {
   std::unique_ptr<device::Runtime> runtime;
 };
 
-Session::Session(std::optional<int> threads) : state_(std::make_unique<State>()) {
+Session::Session(std::optional<int> threads, GpuMpi gpu_mpi) : state_(std::make_unique<State>()) {
   if (threads && *threads < 1) throw InputError("a session needs at least one thread");
-  state_->placement = std::make_unique<Placement>(world(), threads);
+  state_->placement = std::make_unique<Placement>(world(), threads, gpu_mpi);
 }
 
 Session::Session(HostPlacement /*tag*/) : state_(std::make_unique<State>()) {

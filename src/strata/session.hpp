@@ -1,6 +1,7 @@
 // Starts what the solvers run on.
 #pragma once
 
+#include "strata/parallel/gpu_mpi.hpp"
 #include "strata/solver.hpp"
 
 namespace strata {
@@ -13,8 +14,9 @@ class Session {
  public:
   /// Shares each node's cores and GPUs among its ranks, and binds OpenMP's threads to those cores.
   /// All ranks of the job must call this.
-  explicit Session(std::optional<int> threads = std::nullopt);
-  /// Binds nothing and changes no number of threads. Any subset of the ranks may call this.
+  explicit Session(std::optional<int> threads = std::nullopt, GpuMpi gpu_mpi = GpuMpi::automatic);
+  /// Binds nothing and changes no number of threads. Any subset of the ranks may call this. A
+  /// GPU's messages are staged, unless the program adds a MessagePath for its ranks.
   explicit Session(HostPlacement tag);
   ~Session();
   Session(const Session&) = delete;

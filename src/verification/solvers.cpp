@@ -123,5 +123,6 @@ std::vector<SolverCheck> verify_solver(const Communicator& world,
   template std::pair<Numbers, Outcome> solve_dense<Scalar>(const Communicator&, const Dense&, \
                                                            const Numbers&, const SolveOptions&);
 STRATA_FOR_DOUBLE_SCALARS(INSTANTIATE)
+#undef INSTANTIATE
 
 }  // namespace strata

@@ -20,7 +20,7 @@ Number x_at(Count row) {
   return {0.5 + hashed_fraction(row, 1), is_complex<Scalar> ? hashed_fraction(row, 2) : 0};
 }
 
-double error_of(const Number& found, const BoundedSum& expected) {
+double relative_error(const Number& found, const BoundedSum& expected) {
   const double error = std::abs(found - expected.value) / (expected.scale + DBL_MIN);
   return std::isnan(error) ? endless : error;
 }
@@ -62,7 +62,7 @@ double MatrixVerifier<Scalar>::spmv_error(Matrix<Scalar>& matrix) const {
   matrix.spmv(space.reordered(x_), y);
   double error = 0;
   for (std::size_t row = 0; const Scalar& found : space.original_on_host(y)) {
-    error = std::max(error, error_of(number_of(found), product_[row++]));
+    error = std::max(error, relative_error(number_of(found), product_[row++]));
   }
   return system_->world().max(error);
 }
@@ -83,7 +83,7 @@ std::optional<double> MatrixVerifier<Scalar>::smoother_error(SweptMatrix<Scalar>
   double error = 0;
   for (Count row = system_->rows().first();
        const BoundedSum& undone : reference::undo_gauss_seidel(own_block_, position, found)) {
-    error = std::max(error, error_of(x_at<Scalar>(row++), undone));
+    error = std::max(error, relative_error(x_at<Scalar>(row++), undone));
   }
   return world.max(error);
 }

@@ -1,6 +1,6 @@
 // HPCG's timed loop on MKL's sparse kernels, in one process. Usage: mkl_peer SIDE
 // MKL keeps the natural order, so 50 iterations match the reference. Its analysis is not charged.
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <mkl_cblas.h>
 #include <mkl_spblas.h>
 

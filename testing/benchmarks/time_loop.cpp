@@ -1,6 +1,6 @@
 // Times the library in a time loop of small solves: implicit steps of a 2D heat equation, each of
 // which starts from the last one's x. It shows how much of a step is spent outside the iterations.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "strata/session.hpp"
 

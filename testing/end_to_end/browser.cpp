@@ -1,6 +1,6 @@
 #include "browser.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <unistd.h>
 
 namespace strata {

@@ -1,4 +1,4 @@
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <csignal>
 
@@ -107,7 +107,7 @@ TEST_F(Faults, ManyProcessesStartSideBySide) {
 }
 
 TEST_F(Faults, ALimitOnAddressesIsSeenBeforehand) {
-  if (is_gpu_build()) GTEST_SKIP() << "CUDA maps more than any such limit";
+  if (is_gpu_build()) GTEST_SKIP() << "a GPU's runtime maps more than any such limit";
   const Finished run = shell("ulimit -v 1000000; xhpcg --size 128 --threads 1");
   EXPECT_EQ(run.status, 2);
   EXPECT_THAT(run.errors, HasSubstr("'ulimit' leaves"));

@@ -1,5 +1,5 @@
 // `xhpcg compare` on folders.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "sandbox.hpp"
 

@@ -1,4 +1,4 @@
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "sandbox.hpp"
 
@@ -68,7 +68,7 @@ TEST_F(Benchmark, DefaultSizeMeetsItsIterationsAndMemory) {
   const nlohmann::json result = json("r.json");
   EXPECT_EQ(result["equations"], 104 * 104 * 104);
   EXPECT_EQ(result["iterations"], 50);
-  if (is_gpu_build()) GTEST_SKIP() << "CUDA's own libraries are larger than this problem";
+  if (is_gpu_build()) GTEST_SKIP() << "a GPU's own libraries are larger than this problem";
   EXPECT_LT(run.peak_bytes, 715 * result["equations"].get<double>());
   EXPECT_NEAR(result["forecast_peak_bytes"], run.peak_bytes, 0.1 * run.peak_bytes);
 }
@@ -329,11 +329,37 @@ TEST_F(Benchmark, TheManualsOptionsAreTheProgramsOwn) {
   EXPECT_EQ(difference.status, 0) << difference.out;
 }
 
-TEST_F(Benchmark, ACudaBuildWithoutAGpuSaysSo) {
+TEST_F(Benchmark, AGpuBuildWithoutAGpuSaysSo) {
   if (!is_gpu_build()) GTEST_SKIP() << "a CPU build";
-  const Finished run = shell("CUDA_VISIBLE_DEVICES= xhpcg --size 16 --dry-run");
+  const Finished run = shell(
+      "CUDA_VISIBLE_DEVICES= HIP_VISIBLE_DEVICES=-1 ONEAPI_DEVICE_SELECTOR='!*:*' "
+      "xhpcg --size 16 --dry-run");
   EXPECT_EQ(run.status, 2);
   EXPECT_THAT(run.errors, HasSubstr("finds no GPU"));
+}
+
+TEST_F(Benchmark, SaysHowAGpusMessagesTravel) {
+  const int ranks = rank_counts({2}).back();
+  const Finished run = on_ranks(ranks, "xhpcg --size 16 --rt 0 --gpu-mpi staged --json r.json");
+  EXPECT_EQ(run.status, 0) << run.errors;
+  EXPECT_EQ(json("r.json")["gpu_mpi"], is_gpu_build() ? nlohmann::json("staged") : nullptr);
+  EXPECT_EQ(occurrences(run.out, "GPU MPI     staged\n"), is_gpu_build() && ranks > 1 ? 1 : 0);
+  EXPECT_THAT(shell("xhpcg --gpu-mpi on").errors,
+              HasSubstr("--gpu-mpi: 'on' is not one of auto, direct and staged"));
+}
+
+TEST_F(Benchmark, OnlyARunStartsMpi) {
+  write("s.yaml", "size: 16\nrt: 0\nsweep:\n  threads: [1]\n");
+  // Open MPI and MPICH both fail to start under these settings.
+  const std::string broken = "OMPI_MCA_pml=missing MPIR_CVAR_CH4_NETMOD=missing xhpcg ";
+  for (const char* arguments : {"--help", "--version", "list", "options", "--size 16 --dry-run",
+                                "sweep s.yaml --dry-run"}) {
+    const Finished run = shell(broken + arguments);
+    EXPECT_EQ(run.status, 0) << arguments << run.errors;
+  }
+  EXPECT_THAT(shell(broken + "compare missing.json").errors, HasSubstr("missing.json"));
+  EXPECT_THAT(shell(broken + "--sise 16").errors, HasSubstr("--size"));
+  EXPECT_EQ(shell(broken + "--size 16 --rt 0").status == 0, launcher().empty());
 }
 
 // Only tools/test-slow runs these.

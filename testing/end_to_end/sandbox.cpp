@@ -1,6 +1,6 @@
 #include "sandbox.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <spawn.h>
 #include <sys/resource.h>
 #include <sys/wait.h>
@@ -46,7 +46,12 @@ Finished Sandbox::shell(const std::string& command) const {
 }
 
 bool Sandbox::is_gpu_build() const {
-  return shell("xhpcg --size 16 --dry-run").out.find("Cuda") != std::string::npos;
+  static const bool has_gpu =
+      !nlohmann::json::parse(
+           shell("xhpcg --size 16 --dry-run --json ../plan >/dev/null; cat ../plan").out)
+           .at("gpu_mpi")
+           .is_null();
+  return has_gpu;
 }
 
 std::string Sandbox::launcher() {
@@ -72,15 +77,17 @@ Finished Sandbox::interrupt(const std::string& command, const std::string& text,
       command, text, signal));
 }
 
+fs::path Sandbox::path_of(const std::string& name) const { return root_ / "work" / name; }
+
 void Sandbox::write(const std::string& name, const std::string& text) const {
-  const fs::path path = root_ / "work" / name;
+  const fs::path path = path_of(name);
   fs::create_directories(path.parent_path());
   std::ofstream(path) << text;
 }
 
 std::string Sandbox::read(const std::string& name) const {
   std::ostringstream text;
-  text << std::ifstream(root_ / "work" / name).rdbuf();
+  text << std::ifstream(path_of(name)).rdbuf();
   return text.str();
 }
 

@@ -41,6 +41,7 @@ class Sandbox : public testing::Test {
   [[nodiscard]] Finished interrupt(const std::string& command, const std::string& text,
                                    const std::string& signal) const;
 
+  [[nodiscard]] std::filesystem::path path_of(const std::string& name) const;
   void write(const std::string& name, const std::string& text) const;
   [[nodiscard]] std::string read(const std::string& name) const;
   [[nodiscard]] nlohmann::json json(const std::string& name) const;

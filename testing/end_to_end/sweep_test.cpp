@@ -1,4 +1,6 @@
-#include <fmt/core.h>
+#include <fcntl.h>
+#include <fmt/format.h>
+#include <unistd.h>
 
 #include "sandbox.hpp"
 
@@ -186,8 +188,11 @@ TEST_F(ParameterSweep, NeverResumesAnotherSetupOrBuildOrOnOtherCores) {
                         "[1/3]"),
             shell("nproc").out == "1\n" ? 0 : 1);
   EXPECT_THAT(shell("rm points/*/result.json; xhpcg sweep s.yaml").out, HasSubstr("[1/3]"));
-  EXPECT_THAT(shell("flock points/lock xhpcg sweep s.yaml").errors,
-              HasSubstr("another sweep is using"));
+  // lockf takes the kind of lock that holds between the nodes of a parallel file system.
+  const int lock = open(path_of("points/lock").c_str(), O_RDWR);
+  ASSERT_EQ(lockf(lock, F_TLOCK, 0), 0);
+  EXPECT_THAT(shell("xhpcg sweep s.yaml").errors, HasSubstr("another sweep is using"));
+  close(lock);
 }
 
 TEST_F(ParameterSweep, VariesRanksAndThreadsWithOrWithoutALauncherAroundIt) {

@@ -7,7 +7,7 @@
 #include <string>
 #include <utility>
 
-#include "cuda.hpp"
+#include "simulator.hpp"
 
 #define KOKKOS_ENABLE_CUDA
 #define KOKKOS_INLINE_FUNCTION inline
@@ -17,7 +17,8 @@ inline constexpr int KOKKOS_VERSION_MAJOR = 5;
 inline constexpr int KOKKOS_VERSION_MINOR = 0;
 inline constexpr int KOKKOS_VERSION_PATCH = 0;
 
-namespace Kokkos {
+// The inner namespace keeps these names apart from those of the real Kokkos, which is linked too.
+namespace Kokkos::inline simulation {
 
 // NOLINTBEGIN(misc-unused-using-decls): for those that include this
 using std::abs;
@@ -63,23 +64,25 @@ namespace Tools {
 inline bool profileLibraryLoaded() { return false; }
 inline void pushRegion(const std::string& /*name*/) {}
 inline void popRegion() {}
+inline void beginParallelFor(const char* /*name*/, int /*device*/, std::uint64_t* /*id*/) {}
+inline void endParallelFor(std::uint64_t /*id*/) {}
+namespace Experimental {
+int device_id(const auto& /*space*/) { return 0; }
+}  // namespace Experimental
 }  // namespace Tools
 
+template <simulated::Arena simulated::Device::* Which>
+struct Space {
+  static simulated::Arena& arena() { return simulated::device().*Which; }
+};
+using SharedHostPinnedSpace = Space<&simulated::Device::pinned>;
+using HostSpace = Space<&simulated::Device::host>;
+
 struct Cuda {
-  struct Properties {
-    const char* name;
-    cudaUUID_t uuid;
-    int multiProcessorCount;
-  };
+  using memory_space = Space<&simulated::Device::memory>;
   static const char* name() { return "SimulatedCuda"; }
   static int concurrency() { return 1; }
   static void fence(const char* /*label*/) { simulated::device().wait(); }
-  static cudaStream_t cuda_stream() { return {}; }
-  static Properties cuda_device_prop() {
-    return {.name = "a simulated GPU",
-            .uuid = simulated::visible_gpus().at(simulated::chosen_gpu),
-            .multiProcessorCount = 1};
-  }
 };
 using DefaultExecutionSpace = Cuda;
 
@@ -105,14 +108,6 @@ inline void finalize() {
                         << R"(,"copied_bytes":)" << device.copied_bytes << "}\n";
   }
 }
-
-template <simulated::Arena simulated::Device::* Which>
-struct Space {
-  static simulated::Arena& arena() { return simulated::device().*Which; }
-};
-using CudaSpace = Space<&simulated::Device::memory>;
-using CudaHostPinnedSpace = Space<&simulated::Device::pinned>;
-using HostSpace = Space<&simulated::Device::host>;
 
 template <class In>
 void* kokkos_malloc(const std::string& /*label*/, std::size_t bytes) {
@@ -230,4 +225,4 @@ void parallel_for(const char* /*label*/, Teams teams, const Body& body) {
   });
 }
 
-}  // namespace Kokkos
+}  // namespace Kokkos::inline simulation

@@ -1,7 +1,7 @@
 // The simulated device must catch each mistake that it is there for.
 #include <gtest/gtest.h>
 
-#include "testing/simulated_gpu/Kokkos_Core.hpp"
+#include "testing/simulated_gpu/strata/core/vendor/cuda.hpp"
 
 namespace {
 
@@ -17,7 +17,7 @@ void fill(int* to, int count) {
 void wait() { Kokkos::Cuda::fence("test"); }
 
 TEST(SimulatedGpu, KernelsRunOnlyOnceTheHostWaits) {
-  int* const pinned = allocate<Kokkos::CudaHostPinnedSpace>();
+  int* const pinned = allocate<Kokkos::SharedHostPinnedSpace>();
   fill(pinned, 64);
   EXPECT_EQ(pinned[63], -1);
   wait();
@@ -25,17 +25,18 @@ TEST(SimulatedGpu, KernelsRunOnlyOnceTheHostWaits) {
 }
 
 TEST(SimulatedGpu, EachSideIsKeptFromTheOthersMemory) {
-  EXPECT_DEATH(*static_cast<volatile int*>(allocate<Kokkos::CudaSpace>()) = 1, "");
+  EXPECT_DEATH(*static_cast<volatile int*>(allocate<Kokkos::Cuda::memory_space>()) = 1, "");
   EXPECT_DEATH((fill(allocate<Kokkos::HostSpace>(), 1), wait()), "");
 }
 
 TEST(SimulatedGpu, AWriteBeyondTheEndIsFound) {
-  int* const memory = allocate<Kokkos::CudaSpace>();
-  EXPECT_DEATH((fill(memory, 65), Kokkos::kokkos_free<Kokkos::CudaSpace>(memory)), "outside");
+  int* const memory = allocate<Kokkos::Cuda::memory_space>();
+  EXPECT_DEATH((fill(memory, 65), Kokkos::kokkos_free<Kokkos::Cuda::memory_space>(memory)),
+               "outside");
 }
 
 TEST(SimulatedGpu, AShuffleNeedsTheWholeWarp) {
-  const auto shuffle = [](std::int64_t /*lane*/) { __shfl_down_sync(~0U, 1, 1); };
+  const auto shuffle = [](std::int64_t /*lane*/) { strata::vendor::from_later_lane(1, 1); };
   EXPECT_DEATH(simulated::warp().run(31, shuffle), "only some lanes");
 }
 

@@ -69,13 +69,6 @@ TEST(RanksCommunicator, TheLowestFormAGroupOfTheirOwn) {
   world().sleep_until_all_arrive();
 }
 
-TEST(RanksPlacement, RanksThatSeeGpusTakeThemInTurn) {
-  const int rank = world().rank();
-  EXPECT_EQ(gpu_of(world(), 3), rank % 3);
-  // CPU ranks in between take no turn.
-  EXPECT_EQ(gpu_of(world(), rank % 2 == 1 ? 2 : 0), rank % 2 == 1 ? rank / 2 % 2 : 0);
-}
-
 TEST(RanksTimes, TheRootLearnsWhoIsSlowest) {
   RankTimes own{.compute_seconds = world().rank() == world().size() / 2 ? 9.0 : 1.0};
   const std::vector<RankTimes> all = own.of_all(world());

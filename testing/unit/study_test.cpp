@@ -25,7 +25,7 @@ exclude:
   - {ranks: 2, case: [plain]}
 )";
 
-std::string summary(const Study& study) {
+std::string outline(const Study& study) {
   std::string text(command_or_default(study.base).name);
   for (const Axis& axis : study.axes) {
     for (const Axis::Step& step : axis.steps) {
@@ -45,7 +45,7 @@ TEST(Study, ReadsTheSameHoweverItIsSaved) {
         text += letter == '\n' ? line_end : std::string(1, letter);
       }
       const Study study = parse_study(text, "dir/s.yaml");
-      EXPECT_EQ(summary(study),
+      EXPECT_EQ(outline(study),
                 "solve matrix/a.mtx:dir/a.mtx matrix//b.mtx:/b.mtx ranks/1:1 ranks/2:2 "
                 "tile/false:false case/plain case/long: name:8:gmres");
       EXPECT_THAT(study.base.words("launcher"),
@@ -102,7 +102,8 @@ TEST(Csv, AnyTextComesBackAndNoneIsAFormula) {
   for (int round = 0; round < 1000; ++round) {
     std::string text(1 + random() % 5, ' ');
     for (char& letter : text) letter = alphabet[random() % alphabet.size()];
-    const std::string cell = csv_cell(text);
+    const std::string row = csv_text({{text}});
+    const std::string cell = row.substr(0, row.rfind(",schema"));
     std::string back;
     bool quoted = false;
     for (std::size_t k = 0; k < cell.size(); ++k) {

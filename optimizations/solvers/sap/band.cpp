@@ -196,5 +196,6 @@ void Band<Scalar>::apply(const Wide* f, Wide* z) {
 
 #define INSTANTIATE(Scalar) template class Band<Scalar>;
 STRATA_FOR_ALL_SCALARS(INSTANTIATE)
+#undef INSTANTIATE
 
 }  // namespace strata::sap

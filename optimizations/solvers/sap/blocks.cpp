@@ -2,6 +2,7 @@
 
 #include "optimizations/solvers/sap/pipelined_factor.hpp"
 #include "optimizations/solvers/sap/team_algebra.hpp"
+#include "strata/core/primitives.hpp"
 
 namespace strata::sap {
 namespace {
@@ -17,12 +18,6 @@ using Interleaved =
 
 /// A team that works on tiles has room for one number from each thread.
 constexpr TeamNeeds tile_teams{.per_processor = 3, .scratch_bytes = Team::size * sizeof(Complex)};
-
-template <class Scalar>
-void clear(Array<Scalar>& values) {
-  Scalar* const value = values.data();
-  for_each_index("clear band", values.size(), KOKKOS_LAMBDA(Count i) { value[i] = Scalar{}; });
-}
 
 }  // namespace
 
@@ -123,7 +118,7 @@ Count Blocks<Scalar>::factor(const Source<Scalar>& source, const ShareDone& prog
   Array<Count> boosts("boosted pivots", std::vector<Count>{0});
   const bool pipelined = shape_.pipelined && lanes_ == 1;
   // A single thread zeroes each block column just before it needs it. Several cannot agree on when.
-  if (pipelined || on_gpu) clear(upper_);
+  if (pipelined || on_gpu) fill(upper_, Scalar{});
   if (pipelined) {
     Kernels<Tiles<Scalar>>::factor_in_pipeline(*this, source, boosts);
   } else {
@@ -202,5 +197,6 @@ void Blocks<Scalar>::finish(const Wide* corrections, Wide* z) {
 
 #define INSTANTIATE(Scalar) template class Blocks<Scalar>;
 STRATA_FOR_ALL_SCALARS(INSTANTIATE)
+#undef INSTANTIATE
 
 }  // namespace strata::sap

@@ -128,5 +128,6 @@ void find_corrections(const Cuts<Scalar>& cuts, const DoubleOf<Scalar>* tops, Do
   template void find_corrections(const Cuts<Scalar>&, const DoubleOf<Scalar>*, DoubleOf<Scalar>*, \
                                  DoubleOf<Scalar>*);
 STRATA_FOR_ALL_SCALARS(INSTANTIATE)
+#undef INSTANTIATE
 
 }  // namespace strata::sap

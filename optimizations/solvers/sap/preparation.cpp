@@ -198,5 +198,6 @@ std::pair<std::vector<Index>, Index> third_stage(const HostCsr<Scalar>& band,
   template std::pair<std::vector<Index>, Index> third_stage(const HostCsr<Scalar>&, \
                                                             const std::vector<Index>&);
 STRATA_FOR_DOUBLE_SCALARS(INSTANTIATE)
+#undef INSTANTIATE
 
 }  // namespace strata::sap

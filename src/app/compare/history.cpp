@@ -159,19 +159,14 @@ std::string History::text() const {
 }
 
 std::string History::csv() const {
-  Table table(1);
-  for (const auto& column : series_.at(0).at("results").at(0).items()) {
-    table.front().push_back(column.key());
-  }
-  table.front().emplace_back("series");
+  Json rows;
   for (const Json& series : series_) {
-    for (const Json& row : series.at("results")) {
-      std::vector<std::string>& cells = table.emplace_back();
-      for (const Json& value : row) cells.push_back(cell_of(value, 9));
-      cells.push_back(series.at("title"));
+    for (Json row : series.at("results")) {
+      row["series"] = series.at("title");
+      rows.push_back(std::move(row));
     }
   }
-  return csv_text(std::move(table));
+  return csv_text(table_of(rows));
 }
 
 }  // namespace strata

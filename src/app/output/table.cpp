@@ -5,12 +5,23 @@
 
 #include <algorithm>
 
+#include "strata/core/parameters.hpp"
+
 namespace strata {
 namespace {
 
 /// The width counts UTF-8 characters, and not bytes.
 std::size_t width_of(const std::string& text) {
   return std::ranges::count_if(text, [](unsigned char byte) { return (byte & 0xC0U) != 0x80U; });
+}
+
+std::string csv_cell(std::string text) {
+  const bool is_negative_number = text.starts_with('-') && parse_number(text.substr(1)).has_value();
+  if (text.find_first_of("=+-@\t\r") == 0 && !is_negative_number) text.insert(text.begin(), '\'');
+  if (text.find_first_of(",;\"\t\r\n") == std::string::npos) return text;
+  std::string quoted(1, '"');
+  for (const char letter : text) quoted.append(letter == '"' ? 2 : 1, letter);
+  return quoted + '"';
 }
 
 }  // namespace
@@ -42,12 +53,18 @@ std::string aligned(const Table& table) {
   return text;
 }
 
-std::string csv_cell(std::string text) {
-  if (text.find_first_of("=+-@\t\r") == 0) text.insert(text.begin(), '\'');
-  if (text.find_first_of(",;\"\t\r\n") == std::string::npos) return text;
-  std::string quoted(1, '"');
-  for (const char letter : text) quoted.append(letter == '"' ? 2 : 1, letter);
-  return quoted + '"';
+Table table_of(const Json& rows) {
+  Table table(1);
+  for (const auto& column : rows.at(0).items()) table.front().push_back(column.key());
+  for (const Json& row : rows) {
+    std::vector<std::string>& cells = table.emplace_back();
+    for (const Json& value : row) {
+      cells.push_back(value.is_string() ? value.get<std::string>() : value.dump());
+      // JSON writes a NaN as null too.
+      if (!value.is_string() && cells.back() == "null") cells.back().clear();
+    }
+  }
+  return table;
 }
 
 std::string csv_text(Table table) {

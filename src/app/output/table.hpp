@@ -19,10 +19,11 @@ std::string printable(std::string text);
 /// Returns the table as text for a terminal, with its columns padded.
 std::string aligned(const Table& table);
 
-/// Returns a cell that a spreadsheet reads as this text, and never as a formula.
-std::string csv_cell(std::string text);
+/// Returns a table of JSON objects that all have the same keys. Numbers keep every bit.
+Table table_of(const Json& rows);
 
-/// Returns the table as CSV, with the schema's version in one more column.
+/// Returns the table as CSV, in which a spreadsheet takes no text for a formula, with the schema's
+/// version in one more column.
 std::string csv_text(Table table);
 
 }  // namespace strata

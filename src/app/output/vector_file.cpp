@@ -1,6 +1,6 @@
 #include "app/output/vector_file.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <charconv>
 #include <numeric>

@@ -175,22 +175,9 @@ Json screening_json(const ScreeningResults& results) {
 }
 
 std::string nodes_csv(const ScreeningResults& results) {
-  std::string text;
-  for (const ScreenedHost& host : results.hosts) {
-    Json row = host_json(host);
-    row["schema"] = schema_version;
-    std::vector<std::string> keys;
-    std::vector<std::string> cells;
-    for (const auto& [key, value] : row.items()) {
-      keys.push_back(key);
-      // JSON writes a number so that every bit survives, and writes a NaN as null.
-      std::string cell = value.is_string() ? csv_cell(value) : value.dump();
-      cells.push_back(!value.is_string() && cell == "null" ? "" : std::move(cell));
-    }
-    if (text.empty()) text = fmt::format("{}\n", fmt::join(keys, ","));
-    text += fmt::format("{}\n", fmt::join(cells, ","));
-  }
-  return text;
+  Json rows;
+  for (const ScreenedHost& host : results.hosts) rows.push_back(host_json(host));
+  return csv_text(table_of(rows));
 }
 
 }  // namespace strata

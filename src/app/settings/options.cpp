@@ -91,6 +91,7 @@ std::vector<Option> make_options() {
     Option{"format", text, "NAME", {run, verify, solve}, "", "The storage format, as NAME or NAME:KEY=VALUE,... from 'xhpcg list'. run and solve take 'auto', and verify 'all'"},
     Option{"ordering", text, "NAME", {run, verify, solve}, "", "The order of the smoother's rows, as NAME or NAME:KEY=VALUE,... from 'xhpcg list'. run takes 'auto', and verify 'all'"},
     Option{"threads", whole, "N", {run, verify, solve}, "", "Threads per rank; by default OMP_NUM_THREADS, or one for each of the rank's cores"},
+    Option{"gpu-mpi", text, "auto|direct|staged", {run, verify, solve}, "", "Whether MPI sends straight from a GPU's memory, or the messages are staged in the host's. auto, the default, is direct where MPI supports it"},
     Option{"ranks", whole, "N", {run, verify, solve, sweep}, "", "The ranks that a dry run plans for, or that a sweep starts; there 'auto' tries each number that fills the node. Otherwise any other number is refused"},
     Option{"repeats", whole, "N", {sweep}, "", "How often each point runs; 1 by default"},
     Option{"launcher", words, "WORDS", {sweep}, "", "What starts a point, such as 'srun -n {ranks} -c {threads}'; by default this build's mpiexec"},

@@ -60,9 +60,10 @@ Forecast forecast_run(const RunRequest& request, const Job& job, const Plan& pla
   }
   for (const Choice<FormatModule>& format : plan.candidates.formats) {
     const Footprint total = total_footprint(plan.geometry, format);
-    forecast.peak_bytes = std::max(
-        forecast.peak_bytes,
-        device::is_gpu() ? total.device_peak : total.host_peak + plan.ranks * process_bytes);
+    forecast.peak_bytes =
+        std::max(forecast.peak_bytes, device::has_own_memory()
+                                          ? total.device_peak
+                                          : total.host_peak + plan.ranks * process_bytes);
   }
   return forecast;
 }

@@ -10,7 +10,7 @@ namespace {
 namespace fs = std::filesystem;
 
 /// An entry is one key of a YAML mapping with its value.
-struct Entry {
+struct YamlEntry {
   std::string key;
   YAML::Node value;
   /// Messages about the entry start with this.
@@ -22,8 +22,8 @@ class SetupReader {
   explicit SetupReader(fs::path path) : path_(std::move(path)) {}
 
   Study read(const YAML::Node& document) && {
-    std::vector<Entry> exclusions;
-    for (const Entry& entry :
+    std::vector<YamlEntry> exclusions;
+    for (const YamlEntry& entry :
          entries(document, where(document), "a setup is a list of 'key: value' lines")) {
       if (entry.key == "command") {
         study_.base.command = &require_command(scalar(entry), entry.where);
@@ -38,7 +38,7 @@ class SetupReader {
       }
     }
     require_distinct_cases();
-    for (const Entry& entry : exclusions) read_exclusions(entry);
+    for (const YamlEntry& entry : exclusions) read_exclusions(entry);
     return std::move(study_);
   }
 
@@ -58,14 +58,14 @@ class SetupReader {
     }
   }
 
-  std::vector<Entry> entries(const YAML::Node& mapping, const std::string& at,
-                             std::string_view form) {
+  std::vector<YamlEntry> entries(const YAML::Node& mapping, const std::string& at,
+                                 std::string_view form) {
     if (!mapping.IsMap()) throw InputError("{}{}", at, form);
-    std::vector<Entry> found;
+    std::vector<YamlEntry> found;
     std::set<std::string> seen;
     for (const auto& pair : mapping) {
-      const Entry& entry = found.emplace_back(
-          Entry{.key = pair.first.Scalar(), .value = pair.second, .where = where(pair.first)});
+      const YamlEntry& entry = found.emplace_back(
+          YamlEntry{.key = pair.first.Scalar(), .value = pair.second, .where = where(pair.first)});
       count_bytes(entry.key.size(), entry.where);
       if (entry.key.empty()) throw InputError("{}a key must be a name", entry.where);
       if (!seen.insert(entry.key).second) {
@@ -76,9 +76,9 @@ class SetupReader {
   }
 
   /// Returns a list's items, each under the list's key. A single value counts as a list of one.
-  std::vector<Entry> items(const Entry& list) {
+  std::vector<YamlEntry> items(const YamlEntry& list) {
     if (!list.value.IsSequence()) return {list};
-    std::vector<Entry> found;
+    std::vector<YamlEntry> found;
     for (const YAML::Node& item : list.value) {
       found.push_back(
           {.key = list.key, .value = item, .where = item.IsNull() ? list.where : where(item)});
@@ -87,7 +87,7 @@ class SetupReader {
     return found;
   }
 
-  std::string scalar(const Entry& entry) {
+  std::string scalar(const YamlEntry& entry) {
     if (!entry.value.IsScalar()) {
       throw InputError("{}{} needs a single value{}", entry.where, entry.key,
                        entry.value.IsSequence() ? "; lists to run in turn go under 'sweep'" : "");
@@ -100,25 +100,25 @@ class SetupReader {
     return text;
   }
 
-  static const Option& option_of(const Entry& entry) {
+  static const Option& option_of(const YamlEntry& entry) {
     if (entry.key == "setup") throw InputError("{}a setup cannot name another setup", entry.where);
     return find_option(entry.key, entry.where, "", section_names);
   }
 
   /// Returns the value as a flag would give it, but leaves a path as it is written.
-  std::string label(const Entry& entry) {
+  std::string label(const YamlEntry& entry) {
     if (entry.key == case_axis) return scalar(entry);
     const Option::Kind kind = option_of(entry).kind;
     if (kind == Option::Kind::comma_list && entry.value.IsSequence()) {
       std::string names;
-      for (const Entry& item : items(entry)) {
+      for (const YamlEntry& item : items(entry)) {
         names.append(names.empty() ? "" : ",").append(scalar(item));
       }
       return names.empty() ? "none" : names;
     }
     if (kind == Option::Kind::words && entry.value.IsSequence()) {
       std::string words;
-      for (const Entry& item : items(entry)) words += word(item) + word_end;
+      for (const YamlEntry& item : items(entry)) words += word(item) + word_end;
       return words;
     }
     std::string text = scalar(entry);
@@ -129,7 +129,7 @@ class SetupReader {
     return text;
   }
 
-  std::string word(const Entry& item) {
+  std::string word(const YamlEntry& item) {
     // Without quotes, YAML reads {ranks} as a mapping.
     if (item.value.IsMap() && item.value.size() == 1 && item.value.begin()->second.IsNull()) {
       return fmt::format("{{{}}}", entries(item.value, item.where, "").front().key);
@@ -137,7 +137,7 @@ class SetupReader {
     return scalar(item);
   }
 
-  void store(const Entry& entry, Settings& settings) {
+  void store(const YamlEntry& entry, Settings& settings) {
     const Option& option = option_of(entry);
     const std::string text = label(entry);
     const bool is_path = option.kind == Option::Kind::path && !text.empty() && text != "-";
@@ -145,7 +145,7 @@ class SetupReader {
                  entry.where + entry.key);
   }
 
-  void store_axis_value(const Entry& entry, Settings& settings) {
+  void store_axis_value(const YamlEntry& entry, Settings& settings) {
     if (is_sweep_wide(option_of(entry).name)) {
       throw InputError("{}{} holds for the whole sweep; give it once, at the top", entry.where,
                        entry.key);
@@ -163,12 +163,12 @@ class SetupReader {
     study_.axes.push_back(std::move(axis));
   }
 
-  void read_axes(const Entry& sweep) {
-    for (const Entry& list :
+  void read_axes(const YamlEntry& sweep) {
+    for (const YamlEntry& list :
          entries(sweep.value, sweep.where, "sweep needs indented lines such as 'size: [32, 64]'")) {
       Axis axis{.name = std::string(option_of(list).name), .steps = {}};
       std::set<std::string> seen;
-      for (const Entry& item : items(list)) {
+      for (const YamlEntry& item : items(list)) {
         Axis::Step& step = axis.steps.emplace_back();
         step.label = label(item);
         if (!fills_node(axis.name, step.label)) store_axis_value(item, step.settings);
@@ -181,14 +181,14 @@ class SetupReader {
     }
   }
 
-  void read_cases(const Entry& cases) {
+  void read_cases(const YamlEntry& cases) {
     constexpr std::string_view form = "cases needs indented lines such as 'a name: {size: 32}'";
     Axis axis{.name = std::string(case_axis), .steps = {}};
-    for (const Entry& one : entries(cases.value, cases.where, form)) {
+    for (const YamlEntry& one : entries(cases.value, cases.where, form)) {
       Axis::Step& step = axis.steps.emplace_back();
       step.label = one.key;
       if (one.value.IsNull()) continue;
-      for (const Entry& entry : entries(one.value, one.where, form)) {
+      for (const YamlEntry& entry : entries(one.value, one.where, form)) {
         store_axis_value(entry, step.settings);
       }
     }
@@ -213,24 +213,24 @@ class SetupReader {
     }
   }
 
-  void read_exclusions(const Entry& exclude) {
+  void read_exclusions(const YamlEntry& exclude) {
     constexpr std::string_view form = "exclude needs a list of lines such as '- {size: 32}'";
     constexpr std::size_t most = 1000;
     std::map<std::string, std::set<std::string>> labels;
     for (const Axis& axis : study_.axes) {
       for (const Axis::Step& step : axis.steps) labels[axis.name].insert(step.label);
     }
-    for (const Entry& rule : items(exclude)) {
+    for (const YamlEntry& rule : items(exclude)) {
       if (study_.exclusions.size() == most) {
         throw InputError("{}there are over {} exclusions", rule.where, most);
       }
       Exclusion& exclusion = study_.exclusions.emplace_back();
-      for (const Entry& list : entries(rule.value, rule.where, form)) {
+      for (const YamlEntry& list : entries(rule.value, rule.where, form)) {
         if (!labels.contains(list.key)) {
           throw InputError("{}'{}' is not an axis of this sweep, so nothing can be excluded by it",
                            list.where, list.key);
         }
-        for (const Entry& item : items(list)) {
+        for (const YamlEntry& item : items(list)) {
           const std::string text = label(item);
           if (!labels[list.key].contains(text)) {
             throw InputError("{}the axis {} has no value '{}'", item.where, item.key, text);

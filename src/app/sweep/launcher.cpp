@@ -58,8 +58,11 @@ std::vector<std::string> Launcher::launcher_words(const Point& point) const {
   const bool wraps = is_wrapper_only(words);
   if (wraps && ranks_of(point) > 1) {
     words.emplace_back(build_info::mpiexec);
-    // The ranks then divide the node's cores themselves, whatever their threads.
-    if (!words.back().ends_with("srun")) words.insert(words.end(), {"--bind-to", "none"});
+    // Open MPI would bind each rank to one core, whatever its threads. Other launchers do not, and
+    // some do not know the flag.
+    if (Communicator::library().starts_with("Open MPI") && !words.back().ends_with("srun")) {
+      words.insert(words.end(), {"--bind-to", "none"});
+    }
   }
   if (point.ranks && !mentions(words, "{ranks}") && (!wraps || ranks_of(point) > 1)) {
     words.insert(words.end(), {"-n", "{ranks}"});

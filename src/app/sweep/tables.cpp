@@ -8,7 +8,7 @@ namespace strata {
 namespace {
 
 /// A row holds the axes' labels, and then each key from the point or else from its median run.
-Table table_of(const Json& results, std::vector<std::string> keys, int digits) {
+Table rounded_table(const Json& results, std::vector<std::string> keys, int digits) {
   const std::vector<std::string> axes = results.at("axes");
   std::erase_if(keys, [&](const std::string& key) { return std::ranges::count(axes, key) > 0; });
   Table table{axes};
@@ -34,7 +34,7 @@ std::string results_table(const Workload& workload, const Json& results, bool wi
   if (results.at("repeats") > 1) keys.insert(keys.end(), {metric + "_min", metric + "_max"});
   keys.insert(keys.end(), workload.table_columns.begin(), workload.table_columns.end());
   keys.emplace_back("status");
-  return aligned(table_of(results, keys, 4));
+  return aligned(rounded_table(results, keys, 4));
 }
 
 std::string results_csv(const Workload& workload, const Json& results) {
@@ -43,7 +43,7 @@ std::string results_csv(const Workload& workload, const Json& results) {
                                 "spread", "repeats",       "status"};
   keys.insert(keys.end(), workload.csv_columns.begin(), workload.csv_columns.end());
   keys.insert(keys.end(), {"error", "started", "hosts", "job_id", "commit"});
-  return csv_text(table_of(results, keys, 9));
+  return csv_text(rounded_table(results, keys, 9));
 }
 
 }  // namespace strata

@@ -2,7 +2,6 @@
 
 #include <fcntl.h>
 #include <fmt/chrono.h>
-#include <sys/file.h>
 #include <sys/stat.h>
 #include <unistd.h>
 #include <zlib.h>
@@ -167,8 +166,11 @@ FolderLock::FolderLock(const fs::path& folder) {
   require_writable_folder(folder);
   file_ = open((folder / "lock").c_str(), O_RDWR | O_CREAT | O_CLOEXEC, 0666);
   if (file_ < 0) fail_to("write in the folder", folder);
-  // Some parallel file systems have no locks, and that must not stop the work.
-  if (flock(file_, LOCK_EX | LOCK_NB) == 0 || errno != EWOULDBLOCK) return;
+  // On GPFS, only this kind of lock holds between nodes. Some parallel file systems have no locks,
+  // and that must not stop the work.
+  struct flock whole_file = {};
+  whole_file.l_type = F_WRLCK;
+  if (fcntl(file_, F_SETLK, &whole_file) == 0 || (errno != EAGAIN && errno != EACCES)) return;
   close(file_);
   throw InputError("another sweep is using '{}'; wait for it, or choose another --output-dir",
                    folder.lexically_normal().string());

@@ -1,6 +1,7 @@
 #include "app/system/process.hpp"
 
 #include <fcntl.h>
+#include <sys/auxv.h>
 #include <sys/prctl.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -20,6 +21,10 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr const char* own_program = "/proc/self/exe";
+
+/// An installation that carries its own C library has a script run that library's loader. The
+/// process's file is then the loader, and the program has the script's name.
+bool is_started_by_loader() { return getauxval(AT_BASE) == 0; }
 
 std::vector<char*> null_terminated(std::vector<std::string>& texts) {
   std::vector<char*> pointers(texts.size() + 1);
@@ -95,6 +100,7 @@ std::optional<Launch> multi_process_launch() {
 }
 
 fs::path program_path() {
+  if (is_started_by_loader()) return program_invocation_name;
   fs::path path = fs::read_symlink(own_program);
   std::error_code gone;
   if (!fs::equivalent(path, own_program, gone)) {
@@ -104,7 +110,9 @@ fs::path program_path() {
 }
 
 const std::string& build_stamp() {
-  static const std::string stamp = digest(read_file(own_program));
+  // NOLINTNEXTLINE(performance-no-int-to-ptr): this entry is an address
+  const auto* const loaded = reinterpret_cast<const char*>(getauxval(AT_EXECFN));
+  static const std::string stamp = digest(read_file(is_started_by_loader() ? loaded : own_program));
   return stamp;
 }
 

@@ -5,7 +5,6 @@
 
 #include <atomic>
 #include <csignal>
-#include <ranges>
 #include <thread>
 #include <vector>
 
@@ -59,8 +58,8 @@ class SignalThread {
     }
     const std::scoped_lock until_the_end(mutex);
     // The loop needs a copy, because a handler that writes a file adds to the list for a while.
-    const auto newest_last = handlers;
-    for (const auto* handler : std::views::reverse(newest_last)) {
+    const std::vector newest_first(handlers.rbegin(), handlers.rend());
+    for (const auto* handler : newest_first) {
       try {
         (*handler)();
       } catch (const std::exception& error) {

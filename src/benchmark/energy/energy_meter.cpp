@@ -9,7 +9,7 @@ namespace strata {
 
 // A batch system may hide a rank's GPU from the other ranks, so each reads its own.
 std::vector<EnergyCounter> counters_of_own_gpu(const Communicator& world) {
-  if (!ranks_of_device(world).is_root() || !device::is_gpu()) return {};
+  if (!ranks_of_device(world).is_root() || device::gpu_api() != GpuApi::cuda) return {};
   return {nvidia_counter(gpu_uuid())};
 }
 
@@ -20,7 +20,7 @@ std::vector<EnergyCounter> counters_of_rank(const Communicator& world) {
   if (node.any(std::ranges::count(counters, EnergyDomain::gpu, &EnergyCounter::domain) > 0)) {
     return counters;
   }
-  if (node.any(device::is_gpu())) {
+  if (node.any(device::gpu_api() == GpuApi::cuda)) {
     std::ranges::move(counters_of_own_gpu(world), std::back_inserter(counters));
   } else if (node.is_root()) {
     std::ranges::move(nvidia_counters(), std::back_inserter(counters));

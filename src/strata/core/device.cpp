@@ -1,11 +1,9 @@
 #include "strata/core/device.hpp"
 
-#include <fmt/core.h>
-
-#include <vector>
-
-#include "strata/core/cuda_check.hpp"
+#include "strata/core/backend.hpp"
+#include "strata/core/error.hpp"
 #include "strata/core/host_loops.hpp"
+#include "strata/core/processor_check.hpp"
 
 namespace strata::device {
 namespace {
@@ -21,58 +19,65 @@ std::vector<Execution>& instances() {
 bool tool_is_loaded = false;
 
 Execution instance_with([[maybe_unused]] int threads) {
-#if defined(KOKKOS_ENABLE_OPENMP) && !defined(KOKKOS_ENABLE_CUDA)
+#if defined(KOKKOS_ENABLE_OPENMP) && !defined(STRATA_GPU)
   if (threads != Execution().concurrency()) return Execution(threads);
 #endif
   return {};
 }
 
-#ifdef KOKKOS_ENABLE_CUDA
-__global__ void probe() {}
-#endif
+Gpu& gpu_in_use() {
+  static Gpu only;
+  return only;
+}
 
 /// Throws an InputError if the GPU cannot run this build's kernels. Kokkos would abort in that
 /// case, or only warn and compile them again.
-void require_matching_gpu([[maybe_unused]] int gpu) {
-#ifdef KOKKOS_ENABLE_CUDA
-  require_success(cudaSetDevice(gpu), "the GPU cannot be opened");
-  cudaFuncAttributes attributes{};
-  require_success(
-      cudaFuncGetAttributes(&attributes, probe),
+void require_matching_gpu(int gpu) {
+  std::string architecture;
+  try {
+    architecture = vendor::open(gpu);
+  } catch (const std::exception& error) {
+    throw InputError("{}", error.what());
+  }
+  if (architecture.empty()) return;
+  throw InputError(
       "this program was built for another GPU; rebuild it with a Kokkos whose Kokkos_ARCH option "
-      "names this one");
-#endif
-}
-
-int present_gpu() {
-  int gpu = 0;  // NOLINT(misc-const-correctness): CUDA writes it
-#ifdef KOKKOS_ENABLE_CUDA
-  require_success(cudaGetDevice(&gpu), "the GPU cannot be opened");
-#endif
-  return gpu;
+      "is for {}",
+      architecture);
 }
 
 }  // namespace
 
-bool is_gpu() { return on_gpu; }
+GpuApi gpu_api() { return vendor::api; }
 
-int gpu_count() {
-  int count = 0;  // NOLINT(misc-const-correctness): CUDA writes it
-#ifdef KOKKOS_ENABLE_CUDA
-  require_success(
-      cudaGetDeviceCount(&count),
-      "this is the CUDA build and it finds no GPU; check the driver and CUDA_VISIBLE_DEVICES, or "
-      "use a CPU build");
+const std::vector<Gpu>& visible_gpus() {
+  try {
+    static const std::vector<Gpu> gpus = vendor::visible_gpus();
+    return gpus;
+  } catch (const std::exception& error) {
+    throw InputError("this {} build finds no GPU: {}, or use a CPU build", Execution::name(),
+                     error.what());
+  }
+}
+
+const Gpu& gpu() { return gpu_in_use(); }
+
+bool has_graphs() {
+#ifdef KOKKOS_ENABLE_DEBUG_BOUNDS_CHECK
+  // Such a Kokkos waits for every kernel too.
+  return false;
+#else
+  return vendor::has_graphs && !has_profiling_tool();
 #endif
-  return count;
 }
 
 Runtime::Runtime()
     : Runtime(
           Kokkos::is_initialized() && !on_gpu ? Execution().concurrency() : default_host_threads(),
-          present_gpu()) {}
+          gpu_count() > 0 ? vendor::present_gpu() : 0) {}
 
 Runtime::Runtime(int threads, int gpu) : starts_kokkos_(!Kokkos::is_initialized()) {
+  if (const char* const lack = processor_lacks()) throw InputError("{}{}", lack, processor_remedy);
   if (starts_kokkos_) {
     require_matching_gpu(gpu);
     // Kokkos' warnings are about thread binding, which the caller arranges and reports.
@@ -81,6 +86,7 @@ Runtime::Runtime(int threads, int gpu) : starts_kokkos_(!Kokkos::is_initialized(
     if (on_gpu) settings.set_device_id(gpu);
     Kokkos::initialize(settings);
   }
+  if (on_gpu) gpu_in_use() = visible_gpus().at(vendor::present_gpu());
   tool_is_loaded = Kokkos::Tools::profileLibraryLoaded();
   instances().push_back(instance_with(threads));
 }
@@ -105,35 +111,25 @@ Region::~Region() {
   if (has_profiling_tool()) Kokkos::Tools::popRegion();
 }
 
+KernelEvent::KernelEvent(const char* label) {
+  if (!has_profiling_tool()) return;
+  Kokkos::Tools::beginParallelFor(label, Kokkos::Tools::Experimental::device_id(execution()), &id_);
+}
+
+KernelEvent::~KernelEvent() {
+  if (has_profiling_tool()) Kokkos::Tools::endParallelFor(id_);
+}
+
 int task_count() { return on_gpu ? 1 : execution().concurrency(); }
 
-Capacity memory() {
-#ifdef KOKKOS_ENABLE_CUDA
-  std::size_t free = 0;
-  std::size_t total = 0;
-  check(cudaMemGetInfo(&free, &total), "the GPU's memory cannot be read");
-  return {.total_bytes = static_cast<double>(total), .free_bytes = static_cast<double>(free)};
-#else
-  return host_memory();
-#endif
-}
+Capacity memory() { return vendor::memory(Execution()); }
 
-std::string identity() {
-#ifdef KOKKOS_ENABLE_CUDA
-  const cudaUUID_t uuid = Execution().cuda_device_prop().uuid;
-  return {uuid.bytes, sizeof uuid.bytes};
-#else
-  return "host";
-#endif
-}
+std::string identity() { return on_gpu ? gpu().uuid : "host"; }
 
 std::string name() {
-#ifdef KOKKOS_ENABLE_CUDA
-  return Execution().cuda_device_prop().name;
-#else
+  if (on_gpu) return gpu().name;
   const std::string model = proc_field("/proc/cpuinfo", "model name");
   return model.empty() ? "CPU" : model;
-#endif
 }
 
 std::string backend() {

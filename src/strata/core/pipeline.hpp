@@ -10,6 +10,24 @@
 
 namespace strata {
 
+// If a thread reads, through the first of these two, a sum that includes what another has added
+// through the second, it also sees all that the other wrote before.
+#ifdef STRATA_HAS_ORDERED_ATOMICS
+using vendor::add_releasing;
+using vendor::load_acquiring;
+#else
+KOKKOS_FORCEINLINE_FUNCTION Index load_acquiring(Index* counter) {
+  const Index value = Kokkos::atomic_load(counter);
+  Kokkos::memory_fence();
+  return value;
+}
+
+KOKKOS_FORCEINLINE_FUNCTION void add_releasing(Index* counter, Index value) {
+  Kokkos::memory_fence();
+  Kokkos::atomic_add(counter, value);
+}
+#endif
+
 /// A team's view of a pipeline.
 class Worker {
  public:
@@ -61,13 +79,7 @@ struct AsWorker {
     body(Worker(team, state));
     // The last team to leave clears the state for the next launch.
     team.barrier();
-    Index earlier = 0;
-    if (team.rank() == 0) {
-      Kokkos::memory_fence();
-      earlier = Kokkos::atomic_fetch_add(state + 1, 1);
-      Kokkos::memory_fence();
-    }
-    if (team.from_first(earlier) == teams - 1) set_zero(team, state, words);
+    if (arrives_last(team, state + 1, teams)) set_zero(team, state, words);
   }
 };
 

@@ -49,6 +49,13 @@ double dot_indexed(Count count, Indexed<const Scalar> a, Indexed<const Scalar> b
   return total;
 }
 
+template <class T>
+void fill(Array<T>& array, T value) {
+  T* const to = array.data();
+  for_each_index("fill", array.size(), KOKKOS_LAMBDA(Count i) { to[i] = value; });
+}
+template void fill(Array<Index>&, Index);
+
 template <class Scalar>
 void scale(Array<Scalar>& to, double factor, const Array<Scalar>& from, const Array<Scalar>* base) {
   Scalar* const target = to.data();
@@ -63,10 +70,12 @@ void scale(Array<Scalar>& to, double factor, const Array<Scalar>& from, const Ar
 
 #define INSTANTIATE(Scalar)                                                                \
   template void scale(Array<Scalar>&, double, const Array<Scalar>&, const Array<Scalar>*); \
+  template void fill(Array<Scalar>&, Scalar);                                              \
   template Count copy_indexed(Count, Indexed<Scalar>, Indexed<const Scalar>);              \
   template Count add_indexed(Count, Indexed<Scalar>, double, Indexed<const Scalar>);       \
   template double dot_indexed(Count, Indexed<const Scalar>, Indexed<const Scalar>);
 STRATA_FOR_ALL_SCALARS(INSTANTIATE)
+#undef INSTANTIATE
 
 double largest_distance(Count count, Indexed<const double> values, double target) {
   constexpr double endless = std::numeric_limits<double>::infinity();

@@ -22,6 +22,16 @@ Count add_indexed(Count count, Indexed<Scalar> to, double factor, Indexed<const 
 template <class Scalar>
 double dot_indexed(Count count, Indexed<const Scalar> a, Indexed<const Scalar> b);
 
+/// Sets every element to `value`. The type must be Index or a scalar.
+template <class T>
+void fill(Array<T>& array, T value);
+template <class T>
+Array<T> filled(const std::string& label, Count size, T value) {
+  Array<T> array(label, size);
+  fill(array, value);
+  return array;
+}
+
 /// to = factor * from + base, where `base` is optional.
 template <class Scalar>
 void scale(Array<Scalar>& to, double factor, const Array<Scalar>& from,

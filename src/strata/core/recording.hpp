@@ -1,12 +1,11 @@
 #pragma once
 
 #include <functional>
-#include <memory>
 
 namespace strata {
 
-/// A fixed sequence of kernel launches. A GPU replays it as one graph, which spares the host a
-/// launch for each kernel; a CPU simply runs it.
+/// A fixed sequence of kernel launches. A device with graphs replays it as one, which spares the
+/// host a launch for each kernel. Any other simply runs it.
 class Recording {
  public:
   /// Runs the sequence, and returns the seconds that this call spent on recording the graph.
@@ -15,7 +14,7 @@ class Recording {
   double play(const std::function<void()>& launch);
 
  private:
-  std::shared_ptr<void> graph_;
+  std::function<void()> graph_;
   bool played_ = false;
 };
 

@@ -6,7 +6,8 @@
 #include <type_traits>
 #include <utility>
 
-#include "strata/core/backend.hpp"
+#include "strata/core/cpu_instructions.hpp"
+#include "strata/core/warps.hpp"
 
 namespace strata {
 
@@ -86,13 +87,20 @@ class Simd {
   }
 
   /// Loads `x[indices[l]]` into each lane l. The indices have 8, 16 or 32 bits and must not be
-  /// negative. Every lane is loaded through its own index, as HPCG's rules demand. A CPU has more
-  /// shifters than load ports, so it reads several indices as one word and takes that apart.
+  /// negative. Every lane is loaded through its own index, as HPCG's rules demand. A CPU without
+  /// a good gather has more shifters than load ports, so it reads several indices as one word and
+  /// takes that apart.
   template <class Stored>
   KOKKOS_FORCEINLINE_FUNCTION static Simd load_indexed(const Scalar* x, const Stored* indices) {
     using Word = std::conditional_t<sizeof(Stored) == 1, std::uint32_t, std::uint64_t>;
     constexpr int per_word = sizeof(Word) / sizeof(Stored);
-    if constexpr (Width < per_word || std::endian::native != std::endian::little) {
+    if constexpr (has_gather && components == 1 && sizeof(Register) == simd_bytes) {
+      Simd result;
+      each_register([&](int r) {
+        result.registers_[r] = gather_instruction(x, indices + r * register_width);
+      });
+      return result;
+    } else if constexpr (Width < per_word || std::endian::native != std::endian::little) {
       return gather(x, [indices](int lane) { return indices[lane]; });
     } else {
       return gather(x, [indices](int lane) {

@@ -42,7 +42,7 @@ struct AddInTeams {
   Count length;
   Index sharers;
   double* partial_sums;
-  /// Each run counts its teams that have finished. The last one sets the count back to zero.
+  /// Each run counts its teams that have finished.
   Index* arrivals;
   double* on_device;
   double* staged;
@@ -56,7 +56,8 @@ struct AddInTeams {
     }
     double total = team.sum(own);
     if (sharers > 1) {
-      if (!is_last(team, item, total)) return;
+      if (team.rank() == 0) Kokkos::atomic_store(partial_sums + item, total);
+      if (!arrives_last(team, arrivals + run, sharers)) return;
       own = 0;
       for (Index i = team.rank(); i < sharers; i += Team::size) {
         own += Kokkos::atomic_load(partial_sums + run * sharers + i);
@@ -64,19 +65,6 @@ struct AddInTeams {
       total = team.sum(own);
     }
     if (team.rank() == 0) staged[run] = on_device[run] = total;
-  }
-
-  /// Hands in the team's partial sum, and returns whether all others have been handed in already.
-  [[nodiscard]] KOKKOS_INLINE_FUNCTION bool is_last(Team team, Count item, double sum) const {
-    Index earlier = 0;
-    if (team.rank() == 0) {
-      Kokkos::atomic_store(partial_sums + item, sum);
-      Kokkos::memory_fence();
-      earlier = Kokkos::atomic_fetch_add(arrivals + item / sharers, 1);
-      Kokkos::memory_fence();
-      if (earlier == sharers - 1) arrivals[item / sharers] = 0;
-    }
-    return team.from_first(earlier) == sharers - 1;
   }
 };
 

@@ -17,7 +17,7 @@ inline constexpr TeamNeeds plain_teams;
 /// share out a loop as `for (Count i = team.rank(); i < count; i += Team::size)`.
 class Team {
  public:
-#ifdef KOKKOS_ENABLE_CUDA
+#ifdef STRATA_GPU
   static constexpr int size = 256;
   using Member = Kokkos::TeamPolicy<Execution>::member_type;
 
@@ -70,7 +70,7 @@ template <class Body, int ScratchBytes>
 struct AsTeam {
   Body body;
 
-#ifdef KOKKOS_ENABLE_CUDA
+#ifdef STRATA_GPU
   KOKKOS_INLINE_FUNCTION void operator()(const Team::Member& member) const {
     void* scratch = nullptr;
     if constexpr (ScratchBytes > 0) {
@@ -90,7 +90,7 @@ template <const TeamNeeds& Needs = plain_teams, class Body>
 void for_each_team(const char* label, Count count, [[maybe_unused]] bool parallel,
                    const Body& body) {
   const detail::AsTeam<Body, Needs.scratch_bytes> as_team{body};
-#ifdef KOKKOS_ENABLE_CUDA
+#ifdef STRATA_GPU
   using Bounds = Kokkos::LaunchBounds<Team::size, Needs.per_processor>;
   Kokkos::TeamPolicy<Execution, Bounds, LightWeight> teams(execution(), static_cast<int>(count),
                                                            Team::size);
@@ -104,12 +104,22 @@ void for_each_team(const char* label, Count count, [[maybe_unused]] bool paralle
 }
 
 /// Returns how many teams can run at once.
-inline int resident_teams([[maybe_unused]] const TeamNeeds& needs) {
-#ifdef KOKKOS_ENABLE_CUDA
-  return needs.per_processor * execution().cuda_device_prop().multiProcessorCount;
-#else
-  return device::task_count();
-#endif
+inline int resident_teams(const TeamNeeds& needs) {
+  return on_gpu ? needs.per_processor * device::gpu().multiprocessors : device::task_count();
+}
+
+/// Counts the team's arrival, and returns whether it is the last of `teams`. That one sets the
+/// count back to zero, and sees what the first threads of all teams wrote before. All threads of
+/// the team must call this.
+KOKKOS_FORCEINLINE_FUNCTION bool arrives_last(Team team, Index* arrivals, Index teams) {
+  Index earlier = 0;
+  if (team.rank() == 0) {
+    Kokkos::memory_fence();
+    earlier = Kokkos::atomic_fetch_add(arrivals, 1);
+    Kokkos::memory_fence();
+    if (earlier == teams - 1) *arrivals = 0;
+  }
+  return team.from_first(earlier) == teams - 1;
 }
 
 /// Sets `count` values to zero. The team must pass a barrier before any of its threads reads them.

@@ -11,18 +11,19 @@
 namespace strata {
 namespace {
 
-constexpr std::array techniques{
+constexpr std::array technique_table{
     Technique{"selective-caching", Rules::strict,
               "Streams the matrix past the cache, with prefetches on a CPU and load hints on a GPU",
               &Techniques::selective_caching, ""},
     Technique{"wavefront", Rules::strict,
               "Runs a CPU sweep's colours close behind one another, so that x stays in cache",
-              &Techniques::wavefront, "", Technique::Default::on_cpu},
+              &Techniques::wavefront, "", Technique::Default::cpu_only},
     Technique{"gpu-wavefront", Rules::strict,
-              "Does the same on a GPU, with one launch for each sweep", &Techniques::gpu_wavefront,
-              "", Technique::Default::never},
-    Technique{"graphs", Rules::strict, "Replays a GPU sweep's launches as one CUDA graph",
-              &Techniques::graphs, "", Technique::Default::on_gpu},
+              "Does the same on a GPU, with one launch for each sweep; needs CUDA or HIP",
+              &Techniques::gpu_wavefront, "", Technique::Default::never},
+    Technique{"graphs", Rules::strict,
+              "Replays a GPU sweep's launches as one graph, with CUDA or HIP", &Techniques::graphs,
+              "", Technique::Default::gpu_only},
     Technique{"overlap", Rules::strict,
               "Forms a smoother's local sums during its halo exchange, and keeps MPI progressing",
               &Techniques::overlap, ""},
@@ -51,16 +52,18 @@ constexpr std::array techniques{
 
 }  // namespace
 
-std::span<const Technique> all_techniques() { return techniques; }
+std::span<const Technique> all_techniques() { return technique_table; }
 
 Techniques Techniques::allowed_by(Rules rules, bool for_gpu) {
   Techniques allowed;
-  for (const Technique& technique : techniques) {
+  for (const Technique& technique : technique_table) {
     using enum Technique::Default;
     const bool wanted =
-        technique.by_default == always || technique.by_default == (for_gpu ? on_gpu : on_cpu);
+        technique.by_default == always || technique.by_default == (for_gpu ? gpu_only : cpu_only);
     allowed.*technique.enabled = wanted && technique.rules <= rules;
   }
+  // A run must not name a technique that its own GPU cannot use.
+  if (device::is_gpu() && !device::has_graphs()) allowed.graphs = false;
   return allowed;
 }
 
@@ -75,8 +78,8 @@ Techniques Techniques::named(std::string_view list, Rules rules) {
   Techniques chosen;
   const std::vector<std::string_view> names = pieces(list == "none" ? "" : list, ',');
   for (const std::string_view name : names) {
-    const auto* const technique = std::ranges::find(techniques, name, &Technique::name);
-    if (technique == techniques.end()) {
+    const auto* const technique = std::ranges::find(technique_table, name, &Technique::name);
+    if (technique == technique_table.end()) {
       throw InputError("there is no technique '{}'; choose from 'xhpcg list', or none", name);
     }
     require_allowed("technique", name, technique->rules, rules);
@@ -91,7 +94,7 @@ Techniques Techniques::named(std::string_view list, Rules rules) {
 
 std::vector<std::string_view> Techniques::names() const {
   std::vector<std::string_view> names;
-  for (const Technique& technique : techniques) {
+  for (const Technique& technique : technique_table) {
     if (this->*technique.enabled) names.push_back(technique.name);
   }
   return names;

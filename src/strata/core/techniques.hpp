@@ -42,7 +42,7 @@ struct Techniques {
 };
 
 struct Technique {
-  enum class Default : std::uint8_t { always, on_cpu, on_gpu, never };
+  enum class Default : std::uint8_t { always, cpu_only, gpu_only, never };
 
   std::string_view name;
   Rules rules;

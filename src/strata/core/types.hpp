@@ -7,6 +7,8 @@
 // Kokkos header.
 #ifdef __CUDACC__
 #define STRATA_ANYWHERE __host__ __device__
+#elif defined(__HIP__)
+#define STRATA_ANYWHERE __attribute__((host, device))
 #else
 #define STRATA_ANYWHERE
 #endif

@@ -40,6 +40,12 @@ std::optional<Communicator> Communicator::lowest(int count) const {
   return rank() < count ? std::optional(some) : std::nullopt;
 }
 
+std::vector<std::string> Communicator::gather_texts(const std::string& text) const {
+  std::vector<std::string> texts(size());
+  for (int from = 0; from < size(); ++from) texts[from] = broadcast(text, from);
+  return texts;
+}
+
 std::string Communicator::first_text(std::string text) const {
   const auto first = static_cast<int>(min(text.empty() ? size() : rank()));
   return first == size() ? std::string() : broadcast(std::move(text), first);

@@ -9,6 +9,7 @@
 #include <string>
 #include <vector>
 
+#include "strata/core/gpu.hpp"
 #include "strata/core/meter.hpp"
 
 namespace strata {
@@ -41,10 +42,12 @@ class Communicator {
   /// Returns a communicator of all ranks. It starts MPI unless the program has done so, and MPI
   /// then runs until the last copy of the result is destroyed.
   static Communicator start();
+  /// Returns a communicator of this process alone, for which MPI need not run.
+  static Communicator without_mpi() { return {}; }
   /// Returns the MPI library's name and version.
   static std::string library();
-  /// Returns whether MPI can send from GPU memory and receive into it.
-  static bool reaches_gpu_memory();
+  /// Returns whether the MPI library says that it can send from such a GPU's memory. MPI must run.
+  static bool supports(GpuApi api);
 
   [[nodiscard]] int rank() const { return rank_; }
   [[nodiscard]] int size() const { return size_; }
@@ -92,6 +95,9 @@ class Communicator {
     gather_bytes(std::as_writable_bytes(std::span(values)));
     return values;
   }
+
+  /// Returns the texts of all ranks. It takes a round for each, so it is for the ranks of a node.
+  [[nodiscard]] std::vector<std::string> gather_texts(const std::string& text) const;
 
   /// Returns the values of all ranks to the root, and an empty vector to the others.
   template <class T>
@@ -161,6 +167,7 @@ class Communicator {
   /// Sends element r to rank r, and replaces it by the element that rank r had for this rank.
   void swap_counts(std::span<Count> counts) const;
 
+  /// The handle is null without MPI.
   std::shared_ptr<Handle> handle_;
   std::shared_ptr<Counters> counters_ = std::make_shared<Counters>();
   int rank_ = 0;

@@ -59,6 +59,18 @@ struct Communicator::Handle {
     start(arguments..., comm, &request);
     wait_for({&request, 1});  // NOLINT(*MPI-Checker): it does not see into a span
   }
+
+  /// Calls the first of two forms of a collective, unless the run is crowded. Only the blocking
+  /// form gets MPI's fastest algorithms; the other may send a message from every rank to every
+  /// other.
+  template <class Blocking, class Start, class... Arguments>
+  void collective(const Blocking& blocking, const Start& start, Arguments... arguments) const {
+    if (crowded) {
+      complete(start, arguments...);
+    } else {
+      blocking(arguments..., comm);
+    }
+  }
 };
 
 struct MpiAccess {
@@ -94,6 +106,7 @@ Communicator communicator_of(MPI_Comm comm) {
 }
 
 Communicator Communicator::duplicate() const {
+  if (!handle_) return {};
   auto copy = std::make_shared<Handle>(handle_);
   MPI_Comm_dup(handle_->comm, &copy->comm);
   return {std::move(copy), std::make_shared<Counters>()};
@@ -107,15 +120,33 @@ std::string Communicator::library() {
   return version.substr(0, version.find_first_of(",\n"));
 }
 
-bool Communicator::reaches_gpu_memory() {
-#if defined(MPIX_CUDA_AWARE_SUPPORT) || defined(MPIX_GPU_SUPPORT_CUDA)
-  return MPIX_Query_cuda_support() != 0;
+bool Communicator::supports([[maybe_unused]] GpuApi api) {
+#ifdef CRAY_MPICH_VERSION
+  // With this setting, Cray's MPI does not even start unless its GPU transport has been linked.
+  const char* const enabled = std::getenv("MPICH_GPU_SUPPORT_ENABLED");  // NOLINT(*mt-unsafe)
+  return enabled != nullptr && std::string_view(enabled) == "1";
+#elif defined(MPIX_GPU_SUPPORT_CUDA)
+  // MPICH 3.4's shorter queries abort.
+  int kind = api == GpuApi::cuda ? MPIX_GPU_SUPPORT_CUDA : -1;
+#ifdef MPIX_GPU_SUPPORT_HIP
+  if (api == GpuApi::hip) kind = MPIX_GPU_SUPPORT_HIP;
+#endif
+  if (api == GpuApi::sycl) kind = MPIX_GPU_SUPPORT_ZE;
+  int supported = 0;
+  return kind >= 0 && MPIX_GPU_query_support(kind, &supported) == MPI_SUCCESS && supported != 0;
 #else
+#ifdef MPIX_CUDA_AWARE_SUPPORT
+  if (api == GpuApi::cuda) return MPIX_Query_cuda_support() != 0;
+#endif
+#ifdef MPIX_ROCM_AWARE_SUPPORT
+  if (api == GpuApi::hip) return MPIX_Query_rocm_support() != 0;
+#endif
   return false;
 #endif
 }
 
 Communicator Communicator::node() const {
+  if (!handle_) return *this;
   if (handle_->node == MPI_COMM_NULL) {
     MPI_Comm_split_type(handle_->comm, MPI_COMM_TYPE_SHARED, rank_, MPI_INFO_NULL, &handle_->node);
   }
@@ -125,12 +156,14 @@ Communicator Communicator::node() const {
 }
 
 Communicator Communicator::self() const {
+  if (!handle_) return *this;
   auto alone = std::make_shared<Handle>(handle_);
   MPI_Comm_dup(MPI_COMM_SELF, &alone->comm);
   return {std::move(alone), counters_};
 }
 
 Communicator Communicator::split(int group) const {
+  if (!handle_) return *this;
   auto some = std::make_shared<Handle>(handle_);
   MPI_Comm_split(handle_->comm, group, rank_, &some->comm);
   return {std::move(some), counters_};
@@ -141,34 +174,38 @@ void Communicator::reduce(std::span<double> values, Reduction reduction) const {
   const Stopwatch waiting;
   const auto count = static_cast<int>(values.size());
   MPI_Op operation = reduction == Reduction::sum ? MPI_SUM : MPI_MAX;
-  if (handle_->crowded) {
-    handle_->complete(MPI_Iallreduce, MPI_IN_PLACE, values.data(), count, MPI_DOUBLE, operation);
-  } else {
-    // Only the blocking call gets the network's fastest algorithm.
-    MPI_Allreduce(MPI_IN_PLACE, values.data(), count, MPI_DOUBLE, operation, handle_->comm);
-  }
+  handle_->collective(MPI_Allreduce, MPI_Iallreduce, MPI_IN_PLACE, values.data(), count, MPI_DOUBLE,
+                      operation);
   counters_->waited_seconds += waiting.seconds();
   ++counters_->reductions;
 }
 
 void Communicator::gather_on_root(std::span<const std::byte> own, std::span<std::byte> all) const {
+  if (size_ == 1) return;
   const auto size = static_cast<int>(own.size());
-  handle_->complete(MPI_Igather, own.data(), size, MPI_BYTE, all.data(), size, MPI_BYTE, 0);
+  handle_->collective(MPI_Gather, MPI_Igather, own.data(), size, MPI_BYTE, all.data(), size,
+                      MPI_BYTE, 0);
 }
 
 void Communicator::gather_bytes(std::span<std::byte> all) const {
-  handle_->complete(MPI_Iallgather, MPI_IN_PLACE, 0, MPI_DATATYPE_NULL, all.data(),
-                    static_cast<int>(all.size() / size_), MPI_BYTE);
+  if (size_ == 1) return;
+  handle_->collective(MPI_Allgather, MPI_Iallgather, MPI_IN_PLACE, 0, MPI_DATATYPE_NULL, all.data(),
+                      static_cast<int>(all.size() / size_), MPI_BYTE);
 }
 
 void Communicator::swap_counts(std::span<Count> counts) const {
+  if (size_ == 1) return;
   const std::vector<Count> sent(counts.begin(), counts.end());
-  handle_->complete(MPI_Ialltoall, sent.data(), 1, MPI_INT64_T, counts.data(), 1, MPI_INT64_T);
+  handle_->collective(MPI_Alltoall, MPI_Ialltoall, sent.data(), 1, MPI_INT64_T, counts.data(), 1,
+                      MPI_INT64_T);
 }
 
-void Communicator::barrier() const { handle_->complete(MPI_Ibarrier); }
+void Communicator::barrier() const {
+  if (size_ > 1) handle_->collective(MPI_Barrier, MPI_Ibarrier);
+}
 
 void Communicator::sleep_until_all_arrive() const {
+  if (size_ == 1) return;
   MPI_Request request = MPI_REQUEST_NULL;
   MPI_Ibarrier(handle_->comm, &request);
   for (int done = 0; MPI_Test(&request, &done, MPI_STATUS_IGNORE), done == 0;) {
@@ -177,16 +214,18 @@ void Communicator::sleep_until_all_arrive() const {
 }
 
 std::string Communicator::broadcast(std::string text, int from) const {
+  if (size_ == 1) return text;
   auto length = static_cast<int>(text.size());
-  handle_->complete(MPI_Ibcast, &length, 1, MPI_INT, from);
+  handle_->collective(MPI_Bcast, MPI_Ibcast, &length, 1, MPI_INT, from);
   text.resize(length);
-  handle_->complete(MPI_Ibcast, text.data(), length, MPI_CHAR, from);
+  handle_->collective(MPI_Bcast, MPI_Ibcast, text.data(), length, MPI_CHAR, from);
   return text;
 }
 
 // A synchronous send ends only once it has been received. So when every rank has ended its sends
 // and entered the barrier, no message is left on its way.
 std::map<int, Count> Communicator::notify(const std::map<int, Count>& outgoing) const {
+  if (!handle_) return {};
   constexpr int tag = 1;
   std::vector<MPI_Request> sends;
   sends.reserve(outgoing.size());
@@ -218,6 +257,10 @@ std::map<int, Count> Communicator::notify(const std::map<int, Count>& outgoing) 
 
 void Communicator::exchange(std::span<const SendReceive> swaps,
                             const OverlappedWork& overlapped) const {
+  if (!handle_) {
+    if (overlapped) overlapped([] { return true; });
+    return;
+  }
   constexpr int tag = 0;
   std::vector<MPI_Request> requests;
   requests.reserve(2 * swaps.size());

@@ -9,7 +9,7 @@ Communicator Communicator::start() { return {}; }
 
 std::string Communicator::library() { return "no MPI"; }
 
-bool Communicator::reaches_gpu_memory() { return false; }
+bool Communicator::supports(GpuApi /*api*/) { return false; }
 
 Communicator Communicator::duplicate() const { return {}; }
 

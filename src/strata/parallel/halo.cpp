@@ -5,6 +5,7 @@
 
 #include "strata/core/device.hpp"
 #include "strata/core/primitives.hpp"
+#include "strata/parallel/gpu_mpi.hpp"
 
 namespace strata {
 namespace {
@@ -68,7 +69,7 @@ Halo<Scalar>::Halo(Communicator communicator, HaloPlan plan)
     : communicator_(std::move(communicator)),
       plan_(std::move(plan)),
       ghosts_("ghosts", plan_.ghosts()) {
-  const bool staged = device::is_gpu() && !Communicator::reaches_gpu_memory();
+  const bool staged = device::is_gpu() && !MessagePath::is_direct();
   outgoing_ = {"outgoing halo", plan_.sent_rows.size(), staged ? Memory::staging : Memory::device};
   if (staged) incoming_ = {"incoming halo", ghosts_.size(), Memory::staging};
   swaps_ = swaps_of<Scalar>(plan_, outgoing_.data(), &HaloPlan::Neighbor::sent,
@@ -109,5 +110,6 @@ void Halo<Scalar>::add_to_owners(const Array<Scalar>& sums, Array<Scalar>& y) {
 
 #define INSTANTIATE(Scalar) template class Halo<Scalar>;
 STRATA_FOR_ALL_SCALARS(INSTANTIATE)
+#undef INSTANTIATE
 
 }  // namespace strata

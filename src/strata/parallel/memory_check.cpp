@@ -73,8 +73,13 @@ std::string first_shortage(const Communicator& world, Memory memory, double byte
 std::optional<Shortage> find_shortage(const Communicator& world, Memory memory, double bytes,
                                       std::optional<int> planned_ranks) {
   const double running = sum_over_sharers(world, memory, bytes);
-  return shortage_in(memory, capacity_of(memory), bytes,
-                     planned_ranks ? *planned_ranks * bytes : running);
+  std::optional<Shortage> lack = shortage_in(memory, capacity_of(memory), bytes,
+                                             planned_ranks ? *planned_ranks * bytes : running);
+  if (memory != Memory::device || !world.node().any(device::gpu().shares_host_memory)) return lack;
+  // All arrays on the node then come out of one memory, which programs on the host use too.
+  const double on_node =
+      sum_over_sharers(world, Memory::host, device::has_own_memory() ? 0 : bytes);
+  return lack ? lack : shortage_in(Memory::host, host_memory(), bytes, on_node);
 }
 
 bool has_room(const Communicator& world, Memory memory, double bytes) {

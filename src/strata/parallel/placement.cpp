@@ -8,6 +8,8 @@
 #include <cstdlib>
 #include <filesystem>
 
+#include "strata/parallel/gpu_choice.hpp"
+
 namespace strata {
 namespace {
 
@@ -38,20 +40,16 @@ struct Sharing {
 /// Returns how many ranks of the node name the same resource as this rank, and how many of those
 /// come before it. All ranks of the node must call this.
 Sharing sharing_of(const std::string& resource, const Communicator& node) {
-  Sharing sharing;
-  for (int rank = 0; rank < node.size(); ++rank) {
-    if (node.broadcast(resource, rank) != resource) continue;
-    ++sharing.ranks;
-    if (rank < node.rank()) ++sharing.position;
-  }
-  return sharing;
+  const std::vector<std::string> all = node.gather_texts(resource);
+  return {
+      .ranks = static_cast<int>(std::ranges::count(all, resource)),
+      .position = static_cast<int>(std::count(all.begin(), all.begin() + node.rank(), resource))};
 }
 
 Processors processors_of_others(const Processors& own, const Communicator& node) {
   Processors others;
-  for (int rank = 0; rank < node.size(); ++rank) {
-    Processors theirs = processors_from(node.broadcast(describe(own), rank));
-    if (rank != node.rank()) others.merge(theirs);
+  for (int rank = 0; const std::string& theirs : node.gather_texts(describe(own))) {
+    if (rank++ != node.rank()) others.merge(processors_from(theirs));
   }
   return others;
 }
@@ -68,12 +66,7 @@ std::string bind_threads(const Topology& topology, const std::vector<Processors>
 
 }  // namespace
 
-int gpu_of(const Communicator& node, int gpus) {
-  const int position = sharing_of(gpus > 0 ? "GPU" : "CPU", node).position;
-  return gpus > 0 ? position % gpus : 0;
-}
-
-Placement::Placement(const Communicator& world, std::optional<int> threads)
+Placement::Placement(const Communicator& world, std::optional<int> threads, GpuMpi gpu_mpi)
     : threads_before_(omp_get_max_threads()) {
   const Communicator node = world.node();
   const Processors granted = granted_processors(topology_);
@@ -92,11 +85,13 @@ Placement::Placement(const Communicator& world, std::optional<int> threads)
       from_environment ? openmp_default : threads.value_or(static_cast<int>(cores.size()));
   threads_ = from_environment ? std::min(wanted, room) : wanted;
 
-  int gpus = 0;
-  world.fail_together([&] { gpus = device::gpu_count(); });
-  const int gpu = gpu_of(node, gpus);
+  std::span<const Gpu> gpus;
+  world.fail_together([&] { gpus = device::visible_gpus(); });
+  const int gpu = choose_gpu(node, gpus, own);
   world.fail_together([&] { runtime_.emplace(threads_, gpu); });
   omp_set_num_threads(threads_);
+  working_threads_ = device::is_gpu() ? threads_ : std::min(threads_, device::task_count());
+  messages_ = std::make_unique<MessagePath>(world, gpu_mpi);
   ranks_sharing_device_ = sharing_of(device::identity(), node).ranks;
 
   const bool crowded = sharing.ranks > std::ssize(granted);
@@ -123,12 +118,20 @@ Placement::Placement(const Communicator& world, std::optional<int> threads)
           fmt::format("rank {} shares some of its processors {} with another rank; check the "
                       "launcher's binding",
                       world.rank(), describe(own)));
-  warn_if(wanted > room,
-          fmt::format("{0} asks for {1} threads, but rank {2} is bound to {3} core(s) and runs {4} "
-                      "thread(s); give it more cores with mpirun --map-by slot:PE={1}, mpirun "
-                      "--bind-to none or srun --cpus-per-task={1}",
-                      from_environment ? "OMP_NUM_THREADS" : "--threads", wanted, world.rank(),
-                      room, threads_));
+  warn_if(
+      wanted > room,
+      fmt::format(
+          "{0} asks for {1} threads, but rank {2} is bound to {3} hardware thread(s) and runs {4} "
+          "thread(s); give it more cores with mpirun --map-by slot:PE={1}, mpirun "
+          "--bind-to none or srun --cpus-per-task={1}",
+          from_environment ? "OMP_NUM_THREADS" : "--threads", wanted, world.rank(), room,
+          threads_));
+  warn_if(working_threads_ < threads_,
+          fmt::format("{} runs the kernels on {} of rank {}'s {} threads; use a Kokkos with its "
+                      "OpenMP back end, or start one rank for each core",
+                      device::backend(), working_threads_, world.rank(), threads_));
+  warn_if(gpu_mpi == GpuMpi::direct && !messages_->obstacle().empty(),
+          fmt::format("direct messages may crash, because {}", messages_->obstacle()));
   const double cores_in_use = node.sum(std::min<double>(threads_, cores_));
   const auto allowed = static_cast<double>(topology_.allowed_cores());
   const bool any_gpu = world.any(device::is_gpu());
@@ -136,6 +139,10 @@ Placement::Placement(const Communicator& world, std::optional<int> threads)
           fmt::format("the ranks on {} are bound to {:.0f} of its {:.0f} cores; to use all, start "
                       "more ranks or add --bind-to none, or else set --threads",
                       host_name(), cores_in_use, allowed));
+  warn_if(device::is_gpu() && threads_ == 1 && !threads && cores_in_use <= allowed / 2,
+          fmt::format("rank {} has one core for its work on the host, such as the reference phase; "
+                      "give it more with mpirun --bind-to none or srun --cpus-per-task",
+                      world.rank()));
   std::error_code unreadable;
   warn_if(!any_gpu && std::filesystem::exists("/dev/nvidiactl", unreadable),
           "this machine has an NVIDIA driver, but this is a CPU build; to use a GPU, set "

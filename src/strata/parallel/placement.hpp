@@ -8,6 +8,7 @@
 #include "strata/core/device.hpp"
 #include "strata/parallel/communicator.hpp"
 #include "strata/parallel/cores.hpp"
+#include "strata/parallel/gpu_mpi.hpp"
 
 namespace strata {
 
@@ -17,13 +18,15 @@ class Placement {
   /// Without `threads`, the rank takes OMP_NUM_THREADS threads, but no more than it has hardware
   /// threads. If that variable is not set either, it takes one thread for each of its cores. All
   /// ranks must call this.
-  Placement(const Communicator& world, std::optional<int> threads);
+  Placement(const Communicator& world, std::optional<int> threads,
+            GpuMpi gpu_mpi = GpuMpi::automatic);
   /// Restores the calling thread's binding and OpenMP's number of threads.
   ~Placement();
   Placement(const Placement&) = delete;
   Placement& operator=(const Placement&) = delete;
 
-  [[nodiscard]] int threads() const { return threads_; }
+  /// Returns the threads that run the kernels of a CPU, or the host's work beside a GPU.
+  [[nodiscard]] int threads() const { return working_threads_; }
   /// Returns how many of the node's cores this rank has. The number may be a fraction if ranks
   /// share cores.
   [[nodiscard]] double cores() const { return cores_; }
@@ -31,6 +34,7 @@ class Placement {
   [[nodiscard]] int ranks_sharing_device() const { return ranks_sharing_device_; }
   /// Describes in words where this rank's threads run.
   [[nodiscard]] const std::string& binding() const { return binding_; }
+  [[nodiscard]] const MessagePath& messages() const { return *messages_; }
   /// Returns the warnings about the placement. Each comes from the lowest rank to which it applies.
   [[nodiscard]] const std::vector<std::string>& warnings() const { return warnings_; }
 
@@ -39,11 +43,13 @@ class Placement {
   Processors processors_before_ = topology_.own_processors();
   int threads_before_;
   int threads_ = 1;
+  int working_threads_ = 1;
   double cores_ = 1;
   int ranks_sharing_device_ = 1;
   std::string binding_;
   std::vector<std::string> warnings_;
   std::optional<device::Runtime> runtime_;
+  std::unique_ptr<MessagePath> messages_;
 };
 
 /// The processors that the launcher gave all ranks of this node together.
@@ -65,10 +71,6 @@ class CorePool {
   Topology topology_;
   Processors processors_;
 };
-
-/// Returns which of its `gpus` GPUs this rank should use. The node's ranks that see any GPUs take
-/// them round-robin. All ranks of the node must call this.
-int gpu_of(const Communicator& node, int gpus);
 
 std::string host_name();
 

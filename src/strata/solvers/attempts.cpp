@@ -251,5 +251,6 @@ Outcome attempt_solve(System<Scalar>& system, SolveContext<Scalar>& context,
                                  SolverCandidates<Scalar>&, const SolveOptions&, \
                                  const Array<Scalar>&, Array<Scalar>&);
 STRATA_FOR_DOUBLE_SCALARS(INSTANTIATE)
+#undef INSTANTIATE
 
 }  // namespace strata

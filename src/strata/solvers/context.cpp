@@ -96,5 +96,6 @@ template class SolveContext<Complex>;
   template Preconditioned<Inner> SolveContext<DoubleOf<Inner>>::build(          \
       const System<DoubleOf<Inner>>&);
 STRATA_FOR_ALL_SCALARS(INSTANTIATE)
+#undef INSTANTIATE
 
 }  // namespace strata

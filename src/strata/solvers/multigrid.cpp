@@ -1,6 +1,6 @@
 #include "strata/solvers/multigrid.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "strata/core/primitives.hpp"
 

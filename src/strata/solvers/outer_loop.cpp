@@ -24,7 +24,7 @@ namespace strata {
 namespace {
 
 template <class Scalar>
-Array<Scalar> copy_of(const std::string& label, const Array<Scalar>& values) {
+Array<Scalar> duplicate(const std::string& label, const Array<Scalar>& values) {
   Array<Scalar> copy(label, values.size());
   scale(copy, 1, values);
   return copy;
@@ -43,7 +43,7 @@ OuterLoop<Scalar>::OuterLoop(System<Scalar>& system, const Array<Scalar>& b, Arr
       next_("next x", b.size()) {
   if (residual_.vector_norm() > 0 && system.world().any(x.size() > 0)) {
     residual_.measure(x);
-    guess_ = copy_of("guess", x);
+    guess_ = duplicate("guess", x);
     guess_norm_ = residual_.norms().plain;
     if (!std::isfinite(guess_norm_)) {
       throw InputError("the guess's residual is more than a double holds");
@@ -143,7 +143,7 @@ template <class Scalar>
 Status OuterLoop<Scalar>::prove_floor(Method<Scalar>& method, const Recovery& recovery) {
   const Norms now = residual_.norms();
   const double goal = std::max(residual_.goal().plain, DBL_EPSILON);
-  const Array<Scalar> r = copy_of("residual at the floor", residual_.vector());
+  const Array<Scalar> r = duplicate("residual at the floor", residual_.vector());
   Array<Scalar> d;
   OuterLoop correction(*system_, r, d,
                        {.plain = goal / now.plain, .equilibrated = goal / now.equilibrated},
@@ -182,7 +182,7 @@ void OuterLoop<Scalar>::return_to_guess_if_better() {
 
 template <class Scalar>
 void OuterLoop<Scalar>::return_to_guess() {
-  *x_ = guess_.size() > 0 ? copy_of("x", guess_) : system_->filled("x", 0);
+  *x_ = guess_.size() > 0 ? duplicate("x", guess_) : system_->filled("x", 0);
   measure();
 }
 

@@ -130,5 +130,6 @@ template class Packer<Complex>;
   INSTANTIATE_FOR(Matrix<Inner>, DoubleOf<Inner>) \
   INSTANTIATE_FOR(SweptMatrix<Inner>, DoubleOf<Inner>)
 STRATA_FOR_ALL_SCALARS(INSTANTIATE)
+#undef INSTANTIATE
 
 }  // namespace strata

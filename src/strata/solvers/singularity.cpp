@@ -67,5 +67,6 @@ std::optional<Count> unsolvable_row(const System<Scalar>& system, const Array<Sc
   template bool finds_null_vector(System<Scalar>&, Count, const std::function<bool()>&); \
   template std::optional<Count> unsolvable_row(const System<Scalar>&, const Array<Scalar>&);
 STRATA_FOR_DOUBLE_SCALARS(INSTANTIATE)
+#undef INSTANTIATE
 
 }  // namespace strata

@@ -158,5 +158,6 @@ void TrueResidual<Scalar>::measure_exactly(const Array<Scalar>& x) {
   template class TrueResidual<Scalar>; \
   template double TrueResidual<Scalar>::equilibrated_norm(const Array<Scalar>&, double) const;
 STRATA_FOR_DOUBLE_SCALARS(INSTANTIATE)
+#undef INSTANTIATE
 
 }  // namespace strata

@@ -129,5 +129,6 @@ void accumulate(const VectorSpace<Scalar>& space, Array<Scalar>& w, DoubleOf<Sca
   template void accumulate(const VectorSpace<Scalar>&, Array<Scalar>&, DoubleOf<Scalar>,    \
                            Basis<Scalar>, std::span<const DoubleOf<Scalar>>);
 STRATA_FOR_ALL_SCALARS(INSTANTIATE)
+#undef INSTANTIATE
 
 }  // namespace strata

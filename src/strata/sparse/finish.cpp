@@ -26,5 +26,6 @@ void finish_blocks(const Schedule& blocks, const Finish<Scalar>& finish, Scalar*
 #define INSTANTIATE(Scalar) \
   template void finish_blocks(const Schedule&, const Finish<Scalar>&, Scalar*);
 STRATA_FOR_ALL_SCALARS(INSTANTIATE)
+#undef INSTANTIATE
 
 }  // namespace strata::kernel

@@ -10,13 +10,6 @@
 namespace strata {
 namespace {
 
-Array<Index> filled(const char* label, Count size, Index value) {
-  Array<Index> result(label, size);
-  Index* const to = result.data();
-  Kokkos::parallel_for("fill", range(0, size), KOKKOS_LAMBDA(Count i) { to[i] = value; });
-  return result;
-}
-
 void place_rows(const Ordering& ordering, Layout& layout) {
   const auto rows = static_cast<Index>(ordering.rows.size());
   const Index* const ordered = ordering.rows.data();

@@ -235,5 +235,6 @@ Count Matrix<Scalar>::bytes_of(std::initializer_list<Part> parts) const {
 
 #define INSTANTIATE(Scalar) template class Matrix<Scalar>;
 STRATA_FOR_ALL_SCALARS(INSTANTIATE)
+#undef INSTANTIATE
 
 }  // namespace strata

@@ -9,7 +9,7 @@ namespace strata {
 
 /// A GPU thread issues its loads in order, so it loads this many slots before it uses the first. A
 /// CPU's serial sweeps take the same path with fewer.
-inline constexpr int slots_in_flight = on_gpu ? 8 : 4;
+inline constexpr int slots_in_flight = vendor::loads_in_flight;
 
 /// A CPU prefetches this many slots ahead while it gathers. Cores with AVX-512 stream so fast that
 /// they need 6 KB of values in flight. An older core's first cache would evict some of those before

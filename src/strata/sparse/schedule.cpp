@@ -13,14 +13,14 @@ void append_blocks(std::vector<Index>& list, Index begin, Index end) {
   for (Index block = begin; block < end; ++block) list.push_back(block);
 }
 
-struct Extent {
+struct BlockRun {
   Index begin;
   Index end;
 };
 
 /// Returns the ranges between consecutive starts that are not empty, in the order of the sweep.
-std::vector<Extent> nonempty_ranges(std::span<const Index> starts, Direction direction) {
-  std::vector<Extent> ranges;
+std::vector<BlockRun> nonempty_ranges(std::span<const Index> starts, Direction direction) {
+  std::vector<BlockRun> ranges;
   for (std::size_t g = 0; g + 1 < starts.size(); ++g) {
     if (starts[g] < starts[g + 1]) ranges.push_back({.begin = starts[g], .end = starts[g + 1]});
   }
@@ -74,11 +74,11 @@ Schedule in_order(const std::vector<Index>& blocks) {
 }
 
 std::vector<Index> interleaved(std::span<const Index> range_starts, Count rounds) {
-  const std::vector<Extent> ranges = nonempty_ranges(range_starts, Direction::forward);
+  const std::vector<BlockRun> ranges = nonempty_ranges(range_starts, Direction::forward);
   std::vector<Index> list;
   list.reserve(range_starts.back());
   for (Count round = 0; round < rounds; ++round) {
-    for (const Extent& range : ranges) {
+    for (const BlockRun& range : ranges) {
       const auto cut = [&](Count at) {
         return range.begin + static_cast<Index>((range.end - range.begin) * at / rounds);
       };
@@ -91,7 +91,7 @@ std::vector<Index> interleaved(std::span<const Index> range_starts, Count rounds
 Schedule group_by_group(std::span<const Index> group_starts, Direction direction,
                         bool independent) {
   Schedule schedule;
-  for (const Extent& group : nonempty_ranges(group_starts, direction)) {
+  for (const BlockRun& group : nonempty_ranges(group_starts, direction)) {
     schedule.stages.push_back(independent ? sweep_stage(group.begin, group.end)
                                           : even_tasks(group.begin, group.end, 1));
   }
@@ -106,13 +106,13 @@ Schedule chain_by_chain(std::span<const Index> group_starts, std::span<const Ind
                         std::span<const Index> stage_starts, Direction direction, int tasks) {
   std::vector<Index> list;
   Schedule schedule;
-  for (const Extent& stage : nonempty_ranges(stage_starts, direction)) {
+  for (const BlockRun& stage : nonempty_ranges(stage_starts, direction)) {
     const std::vector<Index> owned = even_tasks(stage.begin, stage.end, tasks).task_starts;
     schedule.stages.push_back({.task_starts = {size_of(list)}});
     for (int task = 0; task < tasks; ++task) {
       const Index first = chain_starts[owned[task]];
       const Index last = chain_starts[owned[task + 1]];
-      for (const Extent& group :
+      for (const BlockRun& group :
            nonempty_ranges(group_starts.subspan(first, last - first + 1), direction)) {
         append_blocks(list, group.begin, group.end);
       }

@@ -1,6 +1,6 @@
 #include "strata/sparse/split.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <stdexcept>
 
@@ -239,5 +239,6 @@ Array<Scalar> diagonal_of(const SplitMatrix& matrix, const Array<DoubleOf<Scalar
 #define INSTANTIATE(Scalar) \
   template Array<Scalar> diagonal_of(const SplitMatrix&, const Array<DoubleOf<Scalar>>&);
 STRATA_FOR_ALL_SCALARS(INSTANTIATE)
+#undef INSTANTIATE
 
 }  // namespace strata

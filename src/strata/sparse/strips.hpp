@@ -74,12 +74,15 @@ void for_each_strip(const char* label, const VectorSpace<Scalar>& space, int sum
                     const Kernel& kernel, int first_sum = 0) {
   const Index rows = space.layout().rows;
   const Count strips = strip_count(rows);
-  for_each_index(
-      label, strips * (on_gpu ? block_rows : 1), space.layout().threaded,
-      detail::OnStrip<Scalar, Kernel>{.kernel = kernel,
-                                      .rows = rows,
-                                      .sums = space.strip_sums(sums) + first_sum * strips,
-                                      .strips = strips});
+  const detail::OnStrip<Scalar, Kernel> body{.kernel = kernel,
+                                             .rows = rows,
+                                             .sums = space.strip_sums(sums) + first_sum * strips,
+                                             .strips = strips};
+  if constexpr (on_gpu) {
+    for_each_lane<1>(label, static_cast<Index>(strips * block_rows), body);
+  } else {
+    for_each_index(label, strips, space.layout().threaded, body);
+  }
 }
 
 /// Returns the real or complex sum that starts at number `k` of the totals.

@@ -115,7 +115,7 @@ SweepSchedules plan_sweeps(const Pattern& matrix, const Layout& layout,
                             direction, device::task_count());
     });
   }
-  if (on_gpu && techniques.gpu_wavefront && layout.independent) {
+  if (vendor::teams_have_warps && techniques.gpu_wavefront && layout.independent) {
     return plan_gpu_wavefronts(matrix, layout);
   }
   if (!on_gpu && techniques.wavefront && layout.independent &&

@@ -100,5 +100,6 @@ kernel::EarlySums SweptMatrix<Scalar>::exchange_before_sweep(const Values& x,
 
 #define INSTANTIATE(Scalar) template class SweptMatrix<Scalar>;
 STRATA_FOR_ALL_SCALARS(INSTANTIATE)
+#undef INSTANTIATE
 
 }  // namespace strata

@@ -29,10 +29,9 @@ Pattern transposed_pattern(const Pattern& matrix) {
   const Count* const offsets = matrix.offsets.data();
   const Index* const columns = matrix.columns.data();
   Pattern transpose{.offsets = {"transposed offsets", rows + Count{1}}, .columns = {}, .halo = {}};
-  Array<Index> counts("entries of columns", rows);
+  Array<Index> counts = filled("entries of columns", rows, 0);
   Index* const count = counts.data();
   Count* const start = transpose.offsets.data();
-  for_each_index("clear counts", rows, KOKKOS_LAMBDA(Count column) { count[column] = 0; });
   for_each_index(
       "count entries of columns", matrix.columns.size(), KOKKOS_LAMBDA(Count k) {
         if (columns[k] < rows) Kokkos::atomic_add(count + columns[k], 1);
@@ -81,5 +80,6 @@ Array<Scalar> fill_transpose(Pattern& transpose, const Pattern& matrix,
 #define INSTANTIATE(Scalar) \
   template Array<Scalar> fill_transpose(Pattern&, const Pattern&, const Array<Scalar>&);
 STRATA_FOR_DOUBLE_SCALARS(INSTANTIATE)
+#undef INSTANTIATE
 
 }  // namespace strata

@@ -25,8 +25,8 @@ struct ParallelRows {
   std::conditional_t<on_gpu, Index, const Index*> start;
   Portion portion;
 
-  STRATA_CALLED_FUNCTION void operator()(Index item) const {
-#ifdef KOKKOS_ENABLE_CUDA
+  STRATA_CALLED_FUNCTION void operator()(Count item) const {
+#ifdef STRATA_GPU
     const auto row = static_cast<unsigned>(item);
     kernel(Lanes<item_rows>{}, first_row(blocks, start + row / block_rows) + row % block_rows);
 #else
@@ -109,25 +109,19 @@ struct EachRow {
 template <class Kernel>
 void traverse(const char* label, const Schedule& schedule, const Kernel& kernel,
               Portion portion = {}) {
-  using Items =
-      Kokkos::RangePolicy<Execution, Kokkos::IndexType<Index>,
-                          Kokkos::LaunchBounds<256, row_teams.per_processor>, LightWeight>;
   for (const Schedule::Stage& stage : schedule.stages) {
     const std::vector<Index>& starts = stage.task_starts;
     detail::ParallelRows<Kernel> body{
         .kernel = kernel, .blocks = schedule.blocks.data(), .start = {}, .portion = portion};
-#ifdef KOKKOS_ENABLE_CUDA
+#ifdef STRATA_GPU
     body.start = starts.front();
-    const Index items = (starts.back() - starts.front()) * block_rows;
+    for_each_lane<row_teams.per_processor>(label, (starts.back() - starts.front()) * block_rows,
+                                           body);
 #else
     body.start = starts.data();
-    const auto items = static_cast<Index>(starts.size() - 1);
-    if (items == 1 && may_skip_launch()) {
-      body(0);
-      continue;
-    }
+    const Count tasks = std::ssize(starts) - 1;
+    for_each_index(label, tasks, tasks != 1, body);
 #endif
-    Kokkos::parallel_for(label, Items(execution(), 0, items), body);
   }
 }
 
@@ -135,7 +129,7 @@ void traverse(const char* label, const Schedule& schedule, const Kernel& kernel,
 /// thread takes one by one. While a GPU's thread waits, it calls `kernel.prefetch(row)`.
 template <class Kernel>
 void sweep(const char* label, const Schedule& schedule, const Kernel& kernel) {
-  if constexpr (on_gpu) {
+  if constexpr (vendor::teams_have_warps) {
     if (const SegmentList& list = schedule.segments; list.segments.size() > 0) {
       const auto chunks = static_cast<Index>(list.segments.size() * Segment::chunks);
       run_pipeline<row_teams>(label, list.progress, chunks,

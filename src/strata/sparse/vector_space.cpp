@@ -277,5 +277,6 @@ double norm_from_square(const Communicator& world, double square, const Array<Sc
   template class VectorSpace<Scalar>; \
   template double norm_from_square(const Communicator&, double, const Array<Scalar>&);
 STRATA_FOR_ALL_SCALARS(INSTANTIATE)
+#undef INSTANTIATE
 
 }  // namespace strata

@@ -53,5 +53,6 @@ Recipe tiled(const HostCsr<Scalar>& tile, Count rows) {
   template HostCsr<Scalar> generate(const Communicator&, const Partition&, const Recipe&); \
   template Recipe tiled(const HostCsr<Scalar>&, Count);
 STRATA_FOR_DOUBLE_SCALARS(INSTANTIATE)
+#undef INSTANTIATE
 
 }  // namespace strata

@@ -85,7 +85,7 @@ class GhostNumbers {
 };
 
 template <class Scalar>
-void fill(HostCsr<Scalar>& rows, const RowSource<Scalar>& source, Zeros zeros) {
+void fill_rows(HostCsr<Scalar>& rows, const RowSource<Scalar>& source, Zeros zeros) {
   const Count first = rows.first();
   const Count count = rows.partition.size(rows.world.rank());
   const int tasks = host_tasks(16 * count);
@@ -143,7 +143,7 @@ HostCsr<Scalar> assemble(const Communicator& world, const Partition& partition,
                        .columns = {},
                        .values = {},
                        .ghosts = {}};
-  world.fail_together([&] { fill(rows, source, zeros); });
+  world.fail_together([&] { fill_rows(rows, source, zeros); });
   return rows;
 }
 
@@ -175,6 +175,7 @@ Array<Scalar> row_sums(const HostCsr<Scalar>& rows) {
                                     const RowSource<Scalar>&, Zeros);      \
   template Array<Scalar> row_sums(const HostCsr<Scalar>&);
 STRATA_FOR_DOUBLE_SCALARS(INSTANTIATE)
+#undef INSTANTIATE
 
 void require_room_for_system(const Communicator& world, std::string_view what, double rows,
                              double entry_bytes) {

@@ -183,5 +183,6 @@ Profile profile_of(const HostCsr<Scalar>& rows) {
   template Count half_bandwidth_of(const HostCsr<Scalar>&);                  \
   template Profile profile_of(const HostCsr<Scalar>&);
 STRATA_FOR_DOUBLE_SCALARS(INSTANTIATE)
+#undef INSTANTIATE
 
 }  // namespace strata

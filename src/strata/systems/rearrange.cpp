@@ -97,5 +97,6 @@ Renumbering Renumbering::inverse(const Communicator& world, const Partition& bef
   template HostCsr<Scalar> reassigned(const HostCsr<Scalar>&, const Partition&);   \
   template void widen_ghosts(HostCsr<Scalar>&);
 STRATA_FOR_DOUBLE_SCALARS(INSTANTIATE)
+#undef INSTANTIATE
 
 }  // namespace strata

@@ -176,10 +176,7 @@ void System<Scalar>::replace_values(Array<Scalar> values) {
 
 template <class Scalar>
 Array<Scalar> System<Scalar>::filled(const std::string& label, double value) const {
-  Array<Scalar> x(label, rows_.count());
-  Scalar* const to = x.data();
-  for_each_index("fill", x.size(), KOKKOS_LAMBDA(Count i) { to[i] = scalar_of<Scalar>(value); });
-  return x;
+  return strata::filled(label, rows_.count(), scalar_of<Scalar>(value));
 }
 
 template <class Scalar>

@@ -1,0 +1,32 @@
+# Only the kernels know their device. So these programs compile them again, for the simulated one,
+# and share all else with the CPU's programs. The linker prefers objects to those in an archive.
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/simulated-gpu)
+
+function(compile_for_simulator name)
+  add_library(${name} OBJECT ${ARGN})
+  # This folder's headers take the place of Kokkos' and of a vendor's file.
+  target_include_directories(${name} BEFORE PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
+  target_link_libraries(${name} PUBLIC strata_benchmark Boost::context)
+  # More optimisation would only slow the build.
+  target_compile_options(${name} PRIVATE -O1 -fopenmp-simd)
+endfunction()
+
+compile_for_simulator(simulated_kernels ${strata_kernels_sources} ${strata_benchmark_kernels_sources})
+compile_in_batches(simulated_kernels)
+compile_for_simulator(simulated_modules ${strata_modules_sources})
+compile_as_modules(simulated_modules)
+compile_for_simulator(simulated_test_modules ${test_modules_sources})
+
+function(add_simulated name)
+  add_executable(simulated_${name})
+  set_target_properties(simulated_${name} PROPERTIES OUTPUT_NAME ${name})
+  target_link_libraries(simulated_${name} PRIVATE ${ARGN} simulated_kernels simulated_modules strata_app)
+endfunction()
+add_simulated(xhpcg strata_main)
+add_simulated(xhpcg_with_test_modules strata_main simulated_test_modules)
+add_simulated(unit_tests unit_cases)
+
+add_executable(simulator_test simulator_test.cpp)
+target_link_libraries(simulator_test PRIVATE strata_flags Boost::context GTest::gtest_main)
+target_include_directories(simulator_test PRIVATE . ${PROJECT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/src)
+set_target_properties(simulator_test PROPERTIES BUILD_RPATH "")
