@@ -35,7 +35,9 @@ else()
       find_package(Kokkos 5 QUIET CONFIG)
     endif()
     if(NOT Kokkos_FOUND AND NOT Kokkos_DIR)
-      find_package(Kokkos QUIET CONFIG PATHS "${unpacked}/usr" NO_DEFAULT_PATH)
+      # A compiler that is not Debian's does not know its folders for libraries.
+      file(GLOB unpacked_package "${unpacked}/usr/lib/*/cmake/Kokkos")
+      find_package(Kokkos QUIET CONFIG PATHS ${unpacked_package} NO_DEFAULT_PATH)
     endif()
     if(Kokkos_DIR AND NOT Kokkos_FOUND)
       # This says why it could not be loaded.

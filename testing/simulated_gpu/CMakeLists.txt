@@ -30,3 +30,16 @@ add_executable(simulator_test simulator_test.cpp)
 target_link_libraries(simulator_test PRIVATE strata_flags Boost::context GTest::gtest_main)
 target_include_directories(simulator_test PRIVATE . ${PROJECT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/src)
 set_target_properties(simulator_test PROPERTIES BUILD_RPATH "")
+
+# Only for 'ctest -C simulated'.
+set(large *.DefaultSize*:*.DryRunPlans*:*.SapDropsOff*:*.EveryShippedSetup*:*.MemoryPerRank*:*.KokkosTools*)
+add_test(NAME simulated_unit CONFIGURATIONS simulated COMMAND simulated_unit_tests)
+add_test(NAME simulated_end_to_end CONFIGURATIONS simulated
+  COMMAND ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/end_to_end_tests --gtest_filter=-Slow*:${large})
+set(tests simulated_unit simulated_end_to_end)
+if(STRATA_MPI)
+  add_test(NAME simulated_unit_on_3_ranks CONFIGURATIONS simulated
+    COMMAND ${MPIEXEC_EXECUTABLE} ${MPIEXEC_NUMPROC_FLAG} 3 $<TARGET_FILE:simulated_unit_tests> --gtest_filter=Ranks*)
+  list(APPEND tests simulated_unit_on_3_ranks)
+endif()
+set_tests_properties(${tests} PROPERTIES ENVIRONMENT "${environment}" TIMEOUT 2700)

@@ -166,7 +166,7 @@ std::string History::csv() const {
       rows.push_back(std::move(row));
     }
   }
-  return csv_text(table_of(rows));
+  return csv_text(table_of(rows, 9));
 }
 
 }  // namespace strata

@@ -28,8 +28,12 @@ std::string csv_cell(std::string text) {
 
 std::string cell_of(const Json& value, int digits) {
   if (value.is_string()) return value;
-  if (value.is_number_float()) return fmt::format("{:.{}g}", value.get<double>(), digits);
-  return value.is_null() ? "" : value.dump();
+  if (value.is_number_float() && digits < all_digits) {
+    return fmt::format("{:.{}g}", value.get<double>(), digits);
+  }
+  // JSON writes a NaN as null too.
+  const std::string text = value.dump();
+  return text == "null" ? "" : text;
 }
 
 std::string printable(std::string text) {
@@ -53,16 +57,12 @@ std::string aligned(const Table& table) {
   return text;
 }
 
-Table table_of(const Json& rows) {
+Table table_of(const Json& rows, int digits) {
   Table table(1);
   for (const auto& column : rows.at(0).items()) table.front().push_back(column.key());
   for (const Json& row : rows) {
     std::vector<std::string>& cells = table.emplace_back();
-    for (const Json& value : row) {
-      cells.push_back(value.is_string() ? value.get<std::string>() : value.dump());
-      // JSON writes a NaN as null too.
-      if (!value.is_string() && cells.back() == "null") cells.back().clear();
-    }
+    for (const Json& value : row) cells.push_back(cell_of(value, digits));
   }
   return table;
 }

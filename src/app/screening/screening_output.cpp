@@ -177,7 +177,7 @@ Json screening_json(const ScreeningResults& results) {
 std::string nodes_csv(const ScreeningResults& results) {
   Json rows;
   for (const ScreenedHost& host : results.hosts) rows.push_back(host_json(host));
-  return csv_text(table_of(rows));
+  return csv_text(table_of(rows, all_digits));
 }
 
 }  // namespace strata

@@ -118,7 +118,7 @@ std::size_t keyword(std::istream& banner, const char* what,
   throw InputError("the banner {}; it must be one of {}",
                    word.empty() ? fmt::format("lacks its {}", what)
                                 : fmt::format("has the {} '{}'", what, shown(word)),
-                   fmt::join(known, ", "));
+                   fmt::join(known.begin(), known.end(), ", "));
 }
 
 /// Returns how many entries an array stores before this column.
