@@ -52,6 +52,10 @@ TEST_F(Faults, EverySignalOfABatchSystemLeavesTheRanksTimes) {
   }
 }
 
+TEST_F(Faults, AHangUpUnderNohupCostsNothing) {
+  EXPECT_EQ(interrupt("nohup xhpcg 16 16 16 0.5", "Timed sets", "HUP").status, 0);
+}
+
 TEST_F(Faults, AClosedPipeCostsNothing) {
   EXPECT_EQ(shell("{ xhpcg 16 16 16 0.3; echo $? >status; } | head -1").status, 0);
   EXPECT_EQ(read("status"), "0\n");

@@ -3,6 +3,7 @@
 #include <semaphore.h>
 #include <unistd.h>
 
+#include <array>
 #include <atomic>
 #include <csignal>
 #include <thread>
@@ -16,6 +17,18 @@ namespace {
 
 std::atomic<int> received = 0;
 sem_t arrival;
+
+struct Inherited {
+  int number;
+  struct sigaction action = {};
+};
+constinit std::array<Inherited, 4> inherited{{{SIGHUP}, {SIGUSR1}, {SIGUSR2}, {SIGXCPU}}};
+
+/// This runs before any library is initialised, because UCX takes SIGHUP for its logging as it
+/// loads.
+[[gnu::section(".preinit_array"), gnu::used]] void (*const read_inherited_signals)() = [] {
+  for (Inherited& signal : inherited) sigaction(signal.number, nullptr, &signal.action);
+};
 
 void on_signal(int number) {
   received = number;
@@ -42,11 +55,9 @@ class SignalThread {
     action.sa_flags = SA_RESTART;
     sigaction(SIGTERM, &action, nullptr);
     sigaction(SIGINT, &action, nullptr);
-    for (const int number : {SIGHUP, SIGUSR1, SIGUSR2, SIGXCPU}) {
-      // A signal that nohup has switched off, or that a library uses, must not end the run.
-      struct sigaction before = {};
-      sigaction(number, nullptr, &before);
-      if (before.sa_handler == SIG_DFL) sigaction(number, &action, nullptr);
+    for (const Inherited& signal : inherited) {
+      // A signal that nohup has switched off must not end the run.
+      if (signal.action.sa_handler != SIG_IGN) sigaction(signal.number, &action, nullptr);
     }
     std::thread([this] { watch(); }).detach();
   }
