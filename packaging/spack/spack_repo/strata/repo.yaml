@@ -1,0 +1,3 @@
+repo:
+  namespace: strata
+  api: v2.0
