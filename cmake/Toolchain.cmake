@@ -39,5 +39,6 @@ if(strata_flags MATCHES "(^| )(-Ofast|-ffast-math|-ffinite-math-only|-funsafe-ma
 endif()
 set(target_flags "")
 if(CMAKE_CXX_COMPILER_ID STREQUAL IntelLLVM)
-  list(APPEND target_flags -fp-model=precise)
+  # Intel's own loop optimiser ignores the precise model: that of 2025.3 turns x + 0.0 into x.
+  list(APPEND target_flags -fp-model=precise -mllvm=-loopopt=0)
 endif()

@@ -55,7 +55,9 @@ function flawsOf({canvas, ctx}, labels) {
     return cut || covered || /NaN|undefined/.test(label.text) ? [`the label '${label.text}' cannot be read`] : [];
   });
   const pixels = ctx.getImageData(0, 0, canvas.width, canvas.height).data;
-  const colored = pixels.some((red, at) => at % 4 === 0 && Math.abs(red - pixels[at + 2]) > 80);
+  // Steps whose ratings happen to be equal have only the bars' grey.
+  const isGrey = (/** @type {number} */ at) => [0xa9, 0xb2, 0xbd, 0xff].every((part, k) => pixels[at + k] === part);
+  const colored = pixels.some((red, at) => at % 4 === 0 && (Math.abs(red - pixels[at + 2]) > 80 || isGrey(at)));
   return colored ? flaws : [...flaws, 'nothing is drawn'];
 }
 

@@ -342,7 +342,8 @@ TEST_F(Benchmark, SaysHowAGpusMessagesTravel) {
   const int ranks = rank_counts({2}).back();
   const Finished run = on_ranks(ranks, "xhpcg --size 16 --rt 0 --gpu-mpi staged --json r.json");
   EXPECT_EQ(run.status, 0) << run.errors;
-  EXPECT_EQ(json("r.json")["gpu_mpi"], is_gpu_build() ? nlohmann::json("staged") : nlohmann::json());
+  EXPECT_EQ(json("r.json")["gpu_mpi"],
+            is_gpu_build() ? nlohmann::json("staged") : nlohmann::json());
   EXPECT_EQ(occurrences(run.out, "GPU MPI     staged\n"), is_gpu_build() && ranks > 1 ? 1 : 0);
   EXPECT_THAT(shell("xhpcg --gpu-mpi on").errors,
               HasSubstr("--gpu-mpi: 'on' is not one of auto, direct and staged"));
