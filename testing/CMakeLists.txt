@@ -111,8 +111,7 @@ add_dependencies(end_to_end_tests draw_page)
 
 add_test(NAME unit COMMAND unit_tests)
 set_tests_properties(unit PROPERTIES LABELS unit)
-add_test(NAME end_to_end COMMAND end_to_end_tests --gtest_filter=-Slow*)
-set(tests unit end_to_end)
+set(tests unit)
 if(STRATA_MPI)
   foreach(ranks 2 3 4 6 8)
     add_test(NAME unit_on_${ranks}_ranks
@@ -132,7 +131,14 @@ set(environment
   OMPI_MCA_odls_base_sigkill_timeout=0
   OMPI_MCA_rmaps_base_oversubscribe=1
   PRTE_MCA_rmaps_default_mapping_policy=:oversubscribe)
-set_tests_properties(${tests} PROPERTIES ENVIRONMENT "${environment}" TIMEOUT 900)
+set_tests_properties(${tests} PROPERTIES ENVIRONMENT "${environment}" TIMEOUT 900 RUN_SERIAL ON)
+
+# These tests mostly keep one core busy, so two halves can run side by side.
+foreach(half 0 1)
+  add_test(NAME end_to_end_${half} COMMAND end_to_end_tests --gtest_filter=-Slow*)
+  set_tests_properties(end_to_end_${half} PROPERTIES TIMEOUT 900
+    ENVIRONMENT "${environment};GTEST_TOTAL_SHARDS=2;GTEST_SHARD_INDEX=${half}")
+endforeach()
 
 # Only for 'ctest -C slow'.
 add_test(NAME slow CONFIGURATIONS slow COMMAND end_to_end_tests --gtest_filter=Slow*)

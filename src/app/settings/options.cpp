@@ -260,8 +260,9 @@ std::string Settings::text(std::string_view name, std::string_view fallback) con
 std::string_view Settings::one_of(std::string_view name,
                                   std::initializer_list<std::string_view> words) const {
   const auto* const found = std::ranges::find(words, text(name, *words.begin()));
-  if (found == words.end())
+  if (found == words.end()) {
     refuse(name, fmt::format("it must be {}", fmt::join(words.begin(), words.end(), " or ")));
+  }
   return *found;
 }
 
